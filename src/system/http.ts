@@ -1,0 +1,128 @@
+import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { errorCode, UserError } from "./errors.ts";
+
+const MAX_REPLY_MEGABYTES = 32;
+const MAX_REDIRECTS = 3;
+const REDIRECTS = [301, 302, 307, 308];
+
+export interface HttpRequest {
+  url: string;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** For the whole exchange, to the last byte, so that a slow drip ends too. */
+  timeout: number;
+  signal?: AbortSignal;
+}
+
+export interface HttpReply {
+  status: number;
+  /** Names are in lower case. */
+  headers: Record<string, string>;
+  text: string;
+}
+
+export type HttpFault = "unreachable" | "timeout" | "aborted" | "cut" | "too-large" | "redirected";
+
+/** No whole reply arrived. The message names the host alone, because a URL can hold a token. */
+export class HttpError extends Error {
+  constructor(
+    readonly fault: HttpFault,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface Http {
+  /** Gives the whole reply, whatever its status, or throws an HttpError. */
+  send(request: HttpRequest): Promise<HttpReply>;
+  close(): Promise<void>;
+}
+
+export interface Proxies {
+  httpProxy: string;
+  httpsProxy: string;
+  noProxy: string;
+}
+
+export function createHttp(proxies: Proxies): Http {
+  const dispatcher = createDispatcher(proxies);
+  return {
+    send: (outgoing) => send(dispatcher, outgoing),
+    close: () => dispatcher.destroy(),
+  };
+}
+
+function createDispatcher(proxies: Proxies): Dispatcher {
+  try {
+    return new EnvHttpProxyAgent({
+      ...proxies,
+      maxResponseSize: MAX_REPLY_MEGABYTES * 1024 * 1024,
+      // Node's 250 ms for each address is too short for a slow link.
+      autoSelectFamilyAttemptTimeout: 2500,
+    });
+  } catch {
+    throw new UserError("HTTPS_PROXY or HTTP_PROXY is not a proxy address.", {
+      mend: "Write it like http://proxy.example.com:8080.",
+    });
+  }
+}
+
+async function send(dispatcher: Dispatcher, outgoing: HttpRequest): Promise<HttpReply> {
+  const timer = AbortSignal.timeout(Math.max(1, Math.ceil(outgoing.timeout)));
+  const signal = outgoing.signal ? AbortSignal.any([timer, outgoing.signal]) : timer;
+  let url = new URL(outgoing.url);
+  try {
+    for (let hops = 0; ; hops++) {
+      const reply = await untilAborted(exchange(dispatcher, url, outgoing, signal), signal);
+      const { location } = reply.headers;
+      if (!location || !REDIRECTS.includes(reply.status)) return reply;
+      const next = new URL(location, url);
+      // Every request carries a secret, so none follows a redirect to another host.
+      if (next.origin !== url.origin || hops === MAX_REDIRECTS) {
+        throw new HttpError("redirected", `${url.host} redirected to ${next.host}, which was not followed`);
+      }
+      url = next;
+    }
+  } catch (error) {
+    if (outgoing.signal?.aborted) throw new HttpError("aborted", `time ran out while waiting for ${url.host}`);
+    if (timer.aborted) throw new HttpError("timeout", `${url.host} did not answer in time`);
+    throw error instanceof HttpError ? error : nameFault(error, url.host);
+  }
+}
+
+async function exchange(dispatcher: Dispatcher, url: URL, outgoing: HttpRequest, signal: AbortSignal) {
+  const { method = "GET", headers, body } = outgoing;
+  const reply = await request(url, { dispatcher, method, headers, body, signal });
+  return {
+    status: reply.statusCode,
+    headers: Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, String(value)])),
+    text: await reply.body.text(),
+  };
+}
+
+/** undici heeds a signal only once it has a connection, which a silent proxy or firewall never gives it. */
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+function nameFault(error: unknown, host: string): HttpError {
+  const code = errorCode(error);
+  switch (code) {
+    case "UND_ERR_RES_EXCEEDED_MAX_SIZE":
+      return new HttpError("too-large", `${host} sent a reply over the limit of ${MAX_REPLY_MEGABYTES} MB`);
+    case "UND_ERR_RES_CONTENT_LENGTH_MISMATCH":
+    case "UND_ERR_SOCKET":
+    case "ECONNRESET":
+    case "EPIPE":
+      return new HttpError("cut", `${host} cut its reply short`);
+    default:
+      return new HttpError("unreachable", `${host} could not be reached${code ? ` (${code})` : ""}`);
+  }
+}
