@@ -1,0 +1,36 @@
+const PASTED_PREFIX = /^(?:[a-z+]+:\/\/[^/]+\/|[\w.-]+@[\w.-]+:|(?:[\w-]+\.)+[a-z]+\/(?=.+\/))/i;
+const NAME = /^[\w-]+\/(?!\.+$)[\w.-]+$/;
+const GLOB = /^[\w-]+\/[\w.*?[\]{},-]+$/;
+const EXCLUSION = /^[\w*?-]+\/[\w.*?[\]{},-]+$/;
+
+export const REPO_EXAMPLE = 'Write owner/name, a GitHub URL, or a glob under one owner such as "acme/ios-*".';
+
+/** `owner/name` from a name, a web or clone address, or a link to any page of a repository; else null. */
+export function parseRepo(text: string): string | null {
+  const name = withoutAddress(text.trim());
+  return NAME.test(name) ? name : null;
+}
+
+/** As `parseRepo`, but globs (`acme/*`) and exclusions (`!acme/old`) pass too. */
+export function parseRepoPattern(text: string): string | null {
+  const tidy = text.trim();
+  if (!tidy.startsWith("!")) return parseRepo(tidy) ?? (isGlob(tidy) && GLOB.test(tidy) ? tidy : null);
+  const excluded = withoutAddress(tidy.slice(1).trim());
+  return EXCLUSION.test(excluded) ? `!${excluded}` : null;
+}
+
+export function isGlob(pattern: string): boolean {
+  return /[*?[{]/.test(pattern);
+}
+
+function withoutAddress(text: string): string {
+  const path = text.replace(PASTED_PREFIX, "");
+  const name =
+    path === text
+      ? text
+      : path
+          .replace(/[?#].*/, "")
+          .split("/", 2)
+          .join("/");
+  return name.replace(/\/$/, "").replace(/\.git$/i, "");
+}
