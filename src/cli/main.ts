@@ -1,0 +1,68 @@
+import { Command, CommanderError } from "commander";
+import { description, version } from "../../package.json";
+import { type Context, createContext } from "../flows/context.ts";
+import { errorCode, errorMessage, UserError } from "../system/errors.ts";
+import { printable } from "../system/text.ts";
+import { addAgent } from "./agent.ts";
+import { addCheck } from "./check.ts";
+import { addDoctor } from "./doctor.ts";
+import { examples } from "./examples.ts";
+import { addInit } from "./init.ts";
+import { addInstall } from "./install.ts";
+import { addMemory } from "./memory.ts";
+import { addMute } from "./mute.ts";
+import { addStatus } from "./status.ts";
+import { addTasks } from "./tasks.ts";
+import { addWorkspace } from "./workspace.ts";
+
+const COMMANDS = [
+  addInit,
+  addCheck,
+  addStatus,
+  addMute,
+  addInstall,
+  addDoctor,
+  addWorkspace,
+  addAgent,
+  addMemory,
+  addTasks,
+];
+
+export async function main(args: string[]): Promise<void> {
+  const context = createContext(process.env);
+  // A reader that has had enough, like `head`, is no fault.
+  process.stdout.on("error", (error) => errorCode(error) === "EPIPE" || fail(error, context));
+  process.on("uncaughtException", (error) => {
+    fail(error, context);
+    process.exit();
+  });
+  try {
+    await createProgram(context).parseAsync(args, { from: "user" });
+  } catch (error) {
+    fail(error, context);
+  }
+}
+
+function createProgram(context: Context): Command {
+  const program = new Command("heartbeat")
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text) => context.terminal.warn(printable(text).trimEnd()) })
+    .showHelpAfterError("Add --help to see the options and examples.")
+    .addHelpText("after", examples("heartbeat init", "heartbeat check acme/app --dry-run", "heartbeat status"));
+  for (const add of COMMANDS) add(program, context);
+  return program;
+}
+
+/** The one place where an error becomes text and an exit code. */
+function fail(error: unknown, { terminal }: Context): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  terminal.progress(null);
+  terminal.warn(printable(`heartbeat: ${errorMessage(error)}`));
+  if (error instanceof UserError && error.mend) terminal.warn(printable(error.mend));
+  process.exitCode = error instanceof UserError ? error.exitCode : 1;
+}
