@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    setupFiles: ["test/support/setup.ts"],
     // Many tests start the built binary dozens of times, and a loaded machine must not fail them.
     testTimeout: 120_000,
     hookTimeout: 60_000,

@@ -1,0 +1,19 @@
+import { onTestFinished } from "vitest";
+import { Sandbox, type SandboxOptions } from "./sandbox.ts";
+
+export * from "../fakes/index.ts";
+export { BINARY, PROJECT } from "./sandbox.ts";
+
+/** A sandbox that is removed when the current test ends. */
+export async function sandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const started = await Sandbox.start(options);
+  onTestFinished(() => started.stop());
+  return started;
+}
+
+/** Starts one fake, and stops it when the current test ends. */
+export async function serve<Fake extends { start(): Promise<unknown>; stop(): Promise<void> }>(fake: Fake) {
+  await fake.start();
+  onTestFinished(() => fake.stop());
+  return fake;
+}
