@@ -14,6 +14,9 @@ export interface Scope {
   part?: string;
 }
 
+/** The scope of a cause that stops a whole beat, such as a broken config. */
+export const EVERYTHING: Scope = { check: "ci", repo: null, part: "everything" };
+
 /** Shown as `🔴 <repo> <subject> · <detail>`. The text may be anyone's: it is cleaned and shortened later. */
 export interface Finding {
   /** Stable from beat to beat, and unique within its scope. */

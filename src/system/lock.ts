@@ -1,5 +1,4 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { uptime } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "./errors.ts";
@@ -15,7 +14,7 @@ const ATTEMPTS = 4;
 export async function takeLock(folder: string, lifetime: number): Promise<(() => void) | null> {
   ensureFolder(folder);
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const name = `${process.pid}-${sinceBoot()}-${sinceBoot() + Math.ceil(lifetime)}`;
+    const name = `${process.pid}-${machineClock()}-${machineClock() + Math.ceil(lifetime)}`;
     const release = () => rmSync(join(folder, name), { force: true });
     writeFileSync(join(folder, name), "", { mode: 0o600 });
     const others = listFolder(folder).filter((other) => other !== name);
@@ -29,15 +28,16 @@ export async function takeLock(folder: string, lifetime: number): Promise<(() =>
   return null;
 }
 
-/** The expiry is for a process id that was used again. Time since boot is immune to a clock being set. */
+/** The expiry is for a process id that was used again. */
 function isHeld(name: string): boolean {
   const [pid, taken = 0, expires = 0] = name.split("-").map(Number);
-  const now = sinceBoot();
+  const now = machineClock();
   return Boolean(pid) && pid !== process.pid && taken <= now && now < expires && isAlive(Number(pid));
 }
 
-function sinceBoot(): number {
-  return Math.floor(uptime() * 1000);
+/** The clock that the holder's own deadline runs on, so neither sleep nor setting the time ends a lock early. */
+function machineClock(): number {
+  return Number(process.hrtime.bigint() / 1_000_000n);
 }
 
 function isAlive(pid: number): boolean {

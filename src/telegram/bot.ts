@@ -34,6 +34,11 @@ export class Bot {
     private readonly signal?: AbortSignal,
   ) {}
 
+  /** The public first part of the token. */
+  get id(): number {
+    return Number.parseInt(this.settings.token, 10);
+  }
+
   /** Gives the result, checked against `schema`, or throws a TelegramError that names the cause and its mend. */
   async call<T>(method: string, parameters: object, schema: z.ZodType<T>): Promise<T> {
     const started = performance.now();

@@ -26,6 +26,11 @@ export class Chat {
     return /^\d/.test(this.id);
   }
 
+  /** Message ids mean something only for one bot in one chat. */
+  get address(): string {
+    return `${this.bot.id}/${this.id}`;
+  }
+
   /** Gives the id of the message. */
   async send(message: RichText, { silent, askForReply, replyTo }: SendOptions): Promise<number> {
     const sent = await this.call("sendMessage", {

@@ -10,7 +10,7 @@ export interface RichText {
 }
 
 /** What Telegram would turn into a link, mention, hashtag, command or phone number by itself. */
-const ACTIVE_WORD = /[@/][\p{L}\w]|\$[A-Z]|#\d*[\p{L}_]|\S[.。]\p{L}{2}|\d\.\d+\.\d|\+\d/u;
+const ACTIVE_WORD = /@[\p{L}\w]|(?<![\p{L}\w])\/\w|\$[A-Z]|#\d*[\p{L}_]|\S[.。]\p{L}{2}|\d\.\d+\.\d|\+\d/u;
 
 /** The stretches of `text` that stay plain only under a `code` entity. */
 export function activeWords(text: string): { offset: number; length: number }[] {
