@@ -1,6 +1,26 @@
 import type { Command } from "commander";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
 
-export function addMute(program: Command, _context: Context): void {
-  program.command("mute");
+export function addMute(program: Command, context: Context): void {
+  program
+    .command("mute")
+    .description("silence a finding until it is resolved or has news")
+    .argument("<id>", "the id in the message, or from heartbeat status")
+    .argument("[duration]", "end the mute sooner, like 4h or 2d")
+    .addHelpText("after", examples("heartbeat mute k3f9a", "heartbeat mute k3f9a 2d"))
+    .action(async (id: string, duration: string | undefined) => {
+      const { mute } = await import("../flows/mute.ts");
+      context.terminal.print(mute(context, id, { duration }));
+    });
+
+  program
+    .command("unmute")
+    .description("end a mute")
+    .argument("<id>", "the id of the muted finding")
+    .addHelpText("after", examples("heartbeat unmute k3f9a"))
+    .action(async (id: string) => {
+      const { unmute } = await import("../flows/mute.ts");
+      context.terminal.print(unmute(context, id));
+    });
 }

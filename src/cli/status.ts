@@ -1,6 +1,15 @@
 import type { Command } from "commander";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
 
-export function addStatus(program: Command, _context: Context): void {
-  program.command("status");
+export function addStatus(program: Command, context: Context): void {
+  program
+    .command("status")
+    .description("show the last beat, what is open and the last 24 hours, without the network")
+    .option("--json", "print one JSON object")
+    .addHelpText("after", examples("heartbeat status", "heartbeat status --json | jq .findings"))
+    .action(async (options: { json?: boolean }) => {
+      const { showStatus } = await import("../flows/status.ts");
+      showStatus(context, options);
+    });
 }

@@ -1,0 +1,114 @@
+import { isOpen, scopeKey, since } from "../findings/ledger.ts";
+import type { CauseItem, FindingItem } from "../findings/report.ts";
+import { type Cause, type CheckName, EVERYTHING, type Kind } from "../findings/types.ts";
+import { formatDuration, MINUTE } from "../system/duration.ts";
+import { counted, oneLine, shorten, someOf } from "../system/text.ts";
+import { formatMoment, type Zone } from "../system/time.ts";
+
+/** A stretch of a line. Only a `command` can be tapped, and only a `url` is a link. */
+export interface Span {
+  text: string;
+  url?: string | null;
+  role?: "heading" | "faint" | "command";
+}
+
+export type Line = Span[];
+
+export interface View {
+  now: number;
+  zone: Zone;
+  /** Ids are shown as commands that the bot will hear. */
+  tappable: boolean;
+}
+
+const ICONS: Record<Kind, string> = {
+  watched: "🔴",
+  release: "🔴",
+  blocker: "🚧",
+  command: "❗",
+  pull: "🟠",
+  branch: "🟠",
+  review: "💬",
+  stale: "💤",
+};
+
+const CHECK_WORDS: Record<CheckName, string> = {
+  ci: "CI",
+  reviews: "reviews",
+  blockers: "blockers",
+  stale: "stale PRs",
+  commands: "commands",
+};
+
+/** News gets room. What the user has read before gets about two rows of a phone. */
+export function findingLine(item: FindingItem, view: View, brief: boolean): Line {
+  const { finding, scope } = item;
+  const place = [scope.repo && shorten(scope.repo, 60), shorten(finding.subject, brief ? 32 : 70)];
+  const facts = [shorten(finding.detail, brief ? 36 : 160), timing(item, view)].filter(Boolean);
+  const line: Line = [
+    { text: `${icon(item)} ` },
+    { text: place.filter(Boolean).join(" "), url: finding.url },
+    { text: facts.map((fact) => ` · ${fact}`).join("") },
+  ];
+  return isOpen(item) ? [...line, { text: "  " }, handle(item, view)] : line;
+}
+
+function icon(item: FindingItem): string {
+  if (!isOpen(item)) return "✅";
+  return item.mute ? "🔕" : ICONS[item.finding.kind];
+}
+
+function timing(item: FindingItem, { now, zone }: View): string {
+  const moment = (instant: number) => formatMoment(instant, now, zone);
+  if (item.mute) {
+    const { by, until } = item.mute;
+    return ["muted", by && `by ${shorten(oneLine(by), 30)}`, until && `until ${moment(until)}`]
+      .filter(Boolean)
+      .join(" ");
+  }
+  if (item.ended !== null) return item.reason === "came-and-went" ? `came and went by ${moment(item.ended)}` : "";
+  const age = now - since(item);
+  return age < MINUTE ? "" : formatDuration(age);
+}
+
+function handle({ id, mute }: FindingItem, { tappable }: View): Span {
+  return tappable
+    ? { text: `/${mute ? "unmute" : "mute"}_${id}`, role: "command" }
+    : { text: `[${id}]`, role: "faint" };
+}
+
+/** One line a cause, however many scopes it stops. Those that sound come first. */
+export function causeLines(items: CauseItem[], { now }: View): Line[] {
+  const groups = new Map<string, CauseItem[]>();
+  for (const item of items.toSorted((a, b) => Number(b.reason === "new") - Number(a.reason === "new"))) {
+    const words = causeWords(item.cause);
+    const group = groups.get(words) ?? [];
+    group.push(item);
+    groups.set(words, group);
+  }
+  return [...groups].map(([words, group]) => {
+    const age = now - Math.min(...group.map((item) => item.began));
+    const lasted = age < MINUTE ? "" : ` · ${formatDuration(age)}`;
+    return [{ text: `⚠️ ${scopeNames(group)}${lasted}: ${shorten(words, 500)}` }];
+  });
+}
+
+export function causeWords({ reason, mend }: Cause): string {
+  return [`${reason.replace(/\.$/, "")}.`, mend].filter(Boolean).join(" ");
+}
+
+export function checkedAgainLine(items: CauseItem[]): Line {
+  return [{ text: `✅ Checked again: ${scopeNames(items)}` }];
+}
+
+/** `acme/app (CI, reviews)`, `7 repositories (CI)`, `disk (commands)`. */
+function scopeNames(items: CauseItem[]): string {
+  const scopes = items.map((item) => item.scope);
+  if (scopes.some((scope) => scopeKey(scope) === scopeKey(EVERYTHING))) return "everything";
+  const repos = [...new Set(scopes.flatMap((scope) => scope.repo ?? []))];
+  const local = [...new Set(scopes.filter((scope) => !scope.repo).map((scope) => scope.part ?? "workspaces"))];
+  const places = [...(repos.length > 3 ? [counted(repos.length, "repository", "repositories")] : repos), ...local];
+  const checks = [...new Set(scopes.map((scope) => CHECK_WORDS[scope.check]))];
+  const names = places.map((place) => shorten(oneLine(place), 60));
+  return `${someOf(names, 4)} (${checks.join(", ")})`;
+}

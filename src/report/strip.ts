@@ -1,0 +1,48 @@
+import type { BeatRecord } from "../findings/ledger.ts";
+import { DAY, MINUTE } from "../system/duration.ts";
+import type { Terminal } from "../system/terminal.ts";
+import { localTime, type Zone } from "../system/time.ts";
+
+const NARROWEST_CELL = 30 * MINUTE;
+const GRACE = 5 * MINUTE;
+
+/** Worst first: a cell with several beats shows the worst. */
+const LOOKS = {
+  undelivered: { mark: "x", colour: "magenta", meaning: "not delivered" },
+  alert: { mark: "!", colour: "red", meaning: "alert" },
+  incomplete: { mark: "?", colour: "yellow", meaning: "incomplete" },
+  clear: { mark: "█", colour: "green", meaning: "clear" },
+  missed: { mark: "·", colour: "dim", meaning: "no beat" },
+} as const;
+
+export interface Cell {
+  /** ISO 8601 */
+  from: string;
+  state: keyof typeof LOOKS;
+}
+
+/** The last 24 hours in cells that fall on the clock, oldest first. A beat that is only just due is not missed yet. */
+export function lastDay(beats: BeatRecord[], every: number, now: number, zone: Zone): Cell[] {
+  const width = Math.ceil(NARROWEST_CELL / every) * every;
+  const current = now - (now % MINUTE) - ((localTime(now, zone).minuteOfDay * MINUTE) % width);
+  const isAwaited = now - current < GRACE && !beats.some((beat) => beat.at >= current);
+  const newest = isAwaited ? current - width : current;
+  const count = Math.round(DAY / width);
+  return Array.from({ length: count }, (_, index) => {
+    const from = newest - (count - 1 - index) * width;
+    const states = beats
+      .filter((beat) => beat.at >= from && beat.at < from + width)
+      .map((beat) => (beat.delivery === "failed" ? "undelivered" : beat.status));
+    const worst = (Object.keys(LOOKS) as Cell["state"][]).find((state) => states.some((seen) => seen === state));
+    return { from: new Date(from).toISOString(), state: worst ?? "missed" };
+  });
+}
+
+export function renderStrip(cells: Cell[], zone: Zone, terminal: Terminal): string {
+  const paint = (state: Cell["state"]) => terminal.style(LOOKS[state].colour, LOOKS[state].mark);
+  const start = localTime(Date.parse(cells[0]?.from ?? ""), zone).clock;
+  const legend = [...new Set(cells.map((cell) => cell.state))].map(
+    (state) => `${paint(state)} ${LOOKS[state].meaning}`,
+  );
+  return `${start} ${cells.map((cell) => paint(cell.state)).join("")} now\n      ${legend.join("   ")}`;
+}
