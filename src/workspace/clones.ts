@@ -1,0 +1,36 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { errorCode } from "../system/errors.ts";
+
+/** A workspace's id is either the real path of its clone or a name. */
+export function isClone(id: string): boolean {
+  return isAbsolute(id);
+}
+
+/** The real path of the clone or worktree that `folder` lies in; outside of any, of the folder itself. */
+export function findClone(folder: string): string {
+  const start = realpathSync.native(folder);
+  for (let candidate = start; candidate !== dirname(candidate); candidate = dirname(candidate)) {
+    if (isTopOfClone(candidate)) return candidate;
+  }
+  return start;
+}
+
+/** A worktree and a submodule both have a `.git` file, but only the worktree is a workspace of its own. */
+function isTopOfClone(folder: string): boolean {
+  const path = join(folder, ".git");
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return stats !== undefined;
+  const gitFolder = readFileSync(path, "utf8").trim();
+  return /\/worktrees\/[^/]+$/.test(gitFolder) || !gitFolder.includes("/modules/");
+}
+
+/** Absent, and not merely unreadable, as ~/Documents is to a background job on macOS. */
+export function isDeleted(id: string): boolean {
+  try {
+    if (isClone(id)) statSync(id);
+    return false;
+  } catch (error) {
+    return errorCode(error) === "ENOENT";
+  }
+}
