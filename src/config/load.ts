@@ -10,6 +10,9 @@ import { type Config, configJsonSchema, configSchema, defaultConfig } from "./sc
 const MAX_ALIASES = 100;
 const QUOTE_IT = 'Put quotes around a value that starts with !, * or @, like "!acme/old".';
 
+/** Every value stays text until the schema says otherwise, so that a branch called `1.10` is not read as 1.1. */
+const YAML_OPTIONS = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
+
 interface Fault {
   offset: number;
   problem: string;
@@ -28,7 +31,7 @@ export function agentFolder(home: Home, config: Config): string {
 
 export function parseConfig(text: string, path: string): Config {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text, { ...YAML_OPTIONS, lineCounter });
   const refuse = ({ offset, problem, mend }: Fault) =>
     new UserError(`${path}, line ${lineCounter.linePos(offset).line}: ${shorten(oneLine(problem), 200)}.`, { mend });
 
@@ -93,10 +96,9 @@ function describeIssues(issues: z.core.$ZodIssue[], document: Document): Fault {
   }
   const [issue] = issues as [z.core.$ZodIssue];
   const name = issue.path.filter((step) => typeof step === "string").join(".") || "the file";
-  const absent = issue.code === "invalid_type" && issue.path.length > 0 && !document.hasIn(issue.path);
   return {
     offset: offsetOf(document, issue.path),
-    problem: `${name} ${absent ? "is missing or not text" : issue.message}`,
+    problem: `${name} ${issue.message}`,
     mend: issue.code === "custom" ? issue.params?.mend : undefined,
   };
 }

@@ -14,9 +14,9 @@ export function parseRepo(text: string): string | null {
 /** As `parseRepo`, but globs (`acme/*`) and exclusions (`!acme/old`) pass too. */
 export function parseRepoPattern(text: string): string | null {
   const tidy = text.trim();
-  if (!tidy.startsWith("!")) return parseRepo(tidy) ?? (isGlob(tidy) && GLOB.test(tidy) ? tidy : null);
-  const excluded = withoutAddress(tidy.slice(1).trim());
-  return EXCLUSION.test(excluded) ? `!${excluded}` : null;
+  const pattern = withoutAddress(tidy.replace(/^!\s*/, ""));
+  if (tidy.startsWith("!")) return EXCLUSION.test(pattern) ? `!${pattern}` : null;
+  return (isGlob(pattern) ? GLOB : NAME).test(pattern) ? pattern : null;
 }
 
 export function isGlob(pattern: string): boolean {

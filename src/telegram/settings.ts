@@ -31,6 +31,7 @@ export function telegramApiUrl(secrets: Secrets): string {
 export function chatSettings(secrets: Secrets): ChatSettings | null {
   const pastedToken = secrets.find("TELEGRAM_BOT_TOKEN");
   const pastedChat = secrets.find("TELEGRAM_CHAT_ID");
+  if (secrets.fault && !(pastedToken && pastedChat)) throw secrets.fault;
   if (!pastedToken && !pastedChat) return null;
   if (!pastedToken || !pastedChat) {
     const missing = pastedToken ? "TELEGRAM_CHAT_ID" : "TELEGRAM_BOT_TOKEN";
