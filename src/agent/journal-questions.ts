@@ -14,7 +14,7 @@ const question = z.object({
   messageId: z.number(),
   name: z.string(),
   askedAt: z.number(),
-  isAnswered: z.boolean(),
+  answeredAt: z.number().nullable(),
 });
 const questions = z.object({ version: z.literal(1), questions: z.array(question) });
 
@@ -36,9 +36,9 @@ export function rememberQuestion(home: Home, asked: Question): void {
   }
 }
 
-/** A question takes plain messages for a day, and for a week while it has no answer. */
-export function isOpen({ askedAt, isAnswered }: Question, instant: number): boolean {
-  return instant - askedAt < (isAnswered ? DAY : OPEN_FOR);
+/** A question takes plain messages for a week, or until a day after its first answer. */
+export function isOpen({ askedAt, answeredAt }: Question, instant: number): boolean {
+  return instant < (answeredAt === null ? askedAt + OPEN_FOR : answeredAt + DAY);
 }
 
 function readAll(home: Home): Question[] {

@@ -1,6 +1,30 @@
 import type { Command } from "commander";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
 
-export function addTasks(program: Command, _context: Context): void {
-  program.command("tasks");
+export function addTasks(program: Command, context: Context): void {
+  const tasks = program
+    .command("tasks")
+    .description("see and try the scheduled tasks in HEARTBEAT.md")
+    .addHelpText("after", examples("heartbeat tasks list", 'heartbeat tasks run "Evening reflection"'));
+
+  tasks
+    .command("list")
+    .description("show each task and the beat that will run it next")
+    .option("--json", "print an array")
+    .addHelpText("after", examples("heartbeat tasks list", "heartbeat tasks list --json"))
+    .action(async (options: { json?: boolean }) => {
+      const { listTasks } = await import("../flows/tasks-list.ts");
+      listTasks(context, options);
+    });
+
+  tasks
+    .command("run")
+    .description("run one task now, without changing its schedule")
+    .argument("<name...>", "the task's heading, in any letter case")
+    .addHelpText("after", examples('heartbeat tasks run "Evening reflection"'))
+    .action(async (words: string[]) => {
+      const { runTask } = await import("../flows/tasks-run.ts");
+      await runTask(context, words.join(" "));
+    });
 }

@@ -21,12 +21,13 @@ const ATTACHMENTS = [
   "voice",
 ];
 
+const seconds = z.number().min(0).max(1e11);
 const names = z.object({ first_name: z.string(), username: z.string(), title: z.string() }).partial();
 
 const message = z.looseObject({
   message_id: z.number(),
-  date: z.number(),
-  edit_date: z.number().optional(),
+  date: seconds,
+  edit_date: seconds.optional(),
   chat: names.extend({ id: z.number() }),
   from: names.optional(),
   text: z.string().optional(),
@@ -37,7 +38,7 @@ const message = z.looseObject({
   reply_to_message: z
     .object({
       message_id: z.number(),
-      date: z.number(),
+      date: seconds,
       from: z.object({ id: z.number() }).optional(),
       text: z.string().optional(),
     })
@@ -50,8 +51,9 @@ const page = z.array(z.object({ update_id: z.number(), message: optionalMessage,
 
 /** Times are in milliseconds. Every name and text is a stranger's. */
 export interface IncomingMessage {
-  /** Unique within its chat, and the same after an edit. */
   id: number;
+  /** Names this message for good, edited or not. Its time is part of it, because a new bot counts ids from 1 again. */
+  key: string;
   chatId: string;
   /** A group's title, or the person's name. */
   chatName: string;
@@ -94,6 +96,7 @@ function plainMessage(raw: z.infer<typeof message>): IncomingMessage {
   const replied = raw.reply_to_message;
   return {
     id: raw.message_id,
+    key: `${raw.chat.id}/${raw.message_id}/${raw.date}`,
     chatId: String(raw.chat.id),
     chatName: nameOf(raw.chat),
     chatHandle: raw.chat.username ? `@${raw.chat.username}` : null,
