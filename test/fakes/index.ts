@@ -1,5 +1,6 @@
 export { Clock, DAY, HOUR, MINUTE, SECOND } from "./clock.ts";
 export * as faults from "./faults.ts";
+export { githubFaults } from "./github/errors.ts";
 export { FakeGitHub } from "./github/server.ts";
 export { FakeHealthchecks } from "./healthchecks.ts";
 export { FakeProxy } from "./proxy.ts";

@@ -42,6 +42,8 @@ export interface RunOptions {
   disk?: "ENOSPC" | "EROFS";
   /** SIGKILL at this step, counted from 1. A run with fewer steps ends with `signal: null`. */
   killAtStep?: number;
+  /** How many milliseconds this machine's clock is ahead of the services'. */
+  skew?: number;
 }
 
 /** A throwaway home folder, the fake services, and the built binary pointed at them. */
@@ -173,11 +175,12 @@ export class Sandbox {
     };
   }
 
-  private preloadEnvironment({ disk, killAtStep }: RunOptions): NodeJS.ProcessEnv {
-    const preloads = ["guard", this.clock.offset && "clock", disk && "disk", killAtStep && "kill"].filter(Boolean);
+  private preloadEnvironment({ disk, killAtStep, skew = 0 }: RunOptions): NodeJS.ProcessEnv {
+    const offset = this.clock.offset + skew;
+    const preloads = ["guard", offset && "clock", disk && "disk", killAtStep && "kill"].filter(Boolean);
     return {
       NODE_OPTIONS: preloads.map((name) => `--import=${new URL(`preloads/${name}.js`, import.meta.url)}`).join(" "),
-      SANDBOX_CLOCK_OFFSET: String(this.clock.offset),
+      SANDBOX_CLOCK_OFFSET: String(offset),
       SANDBOX_DISK: disk,
       SANDBOX_KILL_AT_STEP: killAtStep?.toString(),
     };

@@ -1,0 +1,116 @@
+import type { Commit } from "./commit.ts";
+import type { Repo } from "./repo.ts";
+
+export interface Workflow {
+  id: number;
+  name: string;
+  path: string;
+  state: "active" | "deleted" | "disabled_manually" | "disabled_inactivity" | "disabled_fork";
+  /** Required by an organization's ruleset: it runs here, but is not one of this repository's workflows. */
+  ruleset: boolean;
+}
+
+const UNFINISHED = ["queued", "in_progress", "waiting", "pending", "requested"];
+
+/** A conclusion, or the status of what is unfinished. Any other text is a conclusion that GitHub may add some day. */
+export type Outcome =
+  | "success"
+  | "failure"
+  | "timed_out"
+  | "startup_failure"
+  | "cancelled"
+  | "skipped"
+  | "queued"
+  | "in_progress"
+  | (string & {});
+
+export interface Job {
+  name: string;
+  outcome: Outcome;
+  /** The step that decided it. */
+  step?: string;
+}
+
+export interface RunOptions {
+  workflow?: string | Workflow;
+  event?: string;
+  branch?: string | null;
+  tag?: string;
+  commit?: Commit;
+  /** How many milliseconds ago it was made. */
+  ago?: number;
+  /** The fork that the commit came from; null where that was deleted. */
+  headRepo?: string | null;
+  /** The run's own name, where it is not the workflow's. */
+  name?: string | null;
+  /** The job and step that share the run's outcome. `jobs` replaces all the jobs instead. */
+  job?: string;
+  step?: string;
+  jobs?: Job[];
+}
+
+export class Run {
+  readonly id: number;
+  readonly workflow: Workflow;
+  readonly name: string | null;
+  readonly event: string;
+  readonly branch: string | null;
+  readonly commit: Commit;
+  readonly createdAt: number;
+  startedAt: number;
+  updatedAt: number;
+  attempt = 1;
+  deleted = false;
+
+  constructor(
+    readonly repo: Repo,
+    public outcome: Outcome,
+    private readonly options: RunOptions,
+  ) {
+    const { workflow = "CI", event = "push", tag, branch = tag ?? repo.defaultBranch, ago = 0 } = options;
+    this.createdAt = this.startedAt = this.updatedAt = repo.world.clock.ago(ago);
+    this.id = repo.world.nextRunId(this.createdAt);
+    this.workflow = typeof workflow === "string" ? repo.workflow(workflow) : workflow;
+    this.name = options.name === undefined ? this.workflow.name : options.name;
+    this.event = event;
+    this.branch = branch;
+    this.commit = options.commit ?? (tag ? repo.tag(tag) : repo.head(branch ?? undefined));
+    this.commit.runs.push(this);
+  }
+
+  get url(): string {
+    return `${this.repo.url}/actions/runs/${this.id}`;
+  }
+
+  get headRepo(): string | null {
+    return this.options.headRepo === undefined ? this.repo.fullName : this.options.headRepo;
+  }
+
+  get jobs(): Job[] {
+    const { jobs, job = "unit-tests", step = "Run the suite" } = this.options;
+    if (jobs) return jobs;
+    if (this.outcome === "startup_failure") return [];
+    return [
+      { name: "lint", outcome: this.outcome === "queued" ? "queued" : "success" },
+      { name: job, outcome: this.outcome, step },
+    ];
+  }
+
+  finish(outcome: Outcome): this {
+    this.outcome = outcome;
+    this.updatedAt = this.repo.world.clock.now();
+    return this;
+  }
+
+  /** Keeps its id and its place in listings. */
+  rerun(outcome: Outcome): this {
+    this.attempt++;
+    this.startedAt = this.repo.world.clock.now();
+    return this.finish(outcome);
+  }
+}
+
+export function progress(outcome: Outcome): { status: string; conclusion: string | null } {
+  if (UNFINISHED.includes(outcome)) return { status: outcome, conclusion: null };
+  return { status: "completed", conclusion: outcome };
+}
