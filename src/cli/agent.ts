@@ -1,6 +1,36 @@
-import type { Command } from "commander";
+import type { Command, CommanderError } from "commander";
 import type { Context } from "../flows/context.ts";
+import { UserError } from "../system/errors.ts";
+import { examples } from "./examples.ts";
 
-export function addAgent(program: Command, _context: Context): void {
-  program.command("agent");
+export function addAgent(program: Command, context: Context): void {
+  const agent = program
+    .command("agent")
+    .description("set up the agent folder, and brief an agent from it")
+    .addHelpText("after", examples("heartbeat agent init", "heartbeat agent context"));
+
+  agent
+    .command("init")
+    .description("write the agent folder's missing files from templates")
+    .addHelpText("after", examples("heartbeat agent init"))
+    .action(async () => {
+      const { initAgent } = await import("../flows/agent.ts");
+      initAgent(context);
+    });
+
+  agent
+    .command("context")
+    .description("print an agent's start-up briefing, without the network")
+    .option("--shared", "leave out the private files: USER.md, MEMORY.md and the daily logs")
+    .addHelpText("after", examples("heartbeat agent context", "heartbeat agent context --shared"))
+    .exitOverride(neverBlockTheAgent)
+    .action(async (options: { shared?: boolean }) => {
+      const { briefing } = await import("../flows/briefing.ts");
+      context.terminal.print(briefing(context, options));
+    });
+}
+
+/** Bad usage is exit code 2 elsewhere, but from a Claude Code hook that code blocks the agent. */
+function neverBlockTheAgent(error: CommanderError): never {
+  throw error.exitCode === 0 ? error : new UserError("No briefing was printed.", { exitCode: 1 });
 }

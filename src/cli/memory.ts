@@ -1,6 +1,43 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
 
-export function addMemory(program: Command, _context: Context): void {
-  program.command("memory");
+export function addMemory(program: Command, context: Context): void {
+  const memory = program
+    .command("memory")
+    .description("add to an agent's memory, and search it")
+    .addHelpText(
+      "after",
+      examples('heartbeat memory add "Staging resets on Sundays"', "heartbeat memory search staging"),
+    );
+
+  memory
+    .command("add")
+    .description("append an entry to today's log")
+    .argument("<text...>", "what to remember")
+    .addOption(new Option("--kind <kind>", "label the entry").choices(["decision", "learning", "error"]))
+    .option("--permanent", "append to MEMORY.md, which never fades")
+    .addHelpText(
+      "after",
+      examples(
+        'heartbeat memory add "Chose SQLite: one writer is enough" --kind decision',
+        'heartbeat memory add "Never deploy on Fridays" --permanent',
+      ),
+    )
+    .action(async (words: string[], options: { kind?: string; permanent?: boolean }) => {
+      const { remember } = await import("../flows/agent.ts");
+      remember(context, words.join(" "), options);
+    });
+
+  memory
+    .command("search")
+    .description("rank entries by relevance, which halves every 30 days outside MEMORY.md")
+    .argument("<words...>", "what to look for")
+    .option("--limit <count>", "how many of the best entries, or all", "20")
+    .option("--json", "print a JSON array")
+    .addHelpText("after", examples("heartbeat memory search staging database", "heartbeat memory search deploy --json"))
+    .action(async (words: string[], options: { limit: string; json?: boolean }) => {
+      const { recall } = await import("../flows/agent.ts");
+      await recall(context, words.join(" "), options);
+    });
 }

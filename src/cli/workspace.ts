@@ -1,6 +1,52 @@
 import type { Command } from "commander";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
 
-export function addWorkspace(program: Command, _context: Context): void {
-  program.command("workspace");
+type Verb = "block" | "unblock" | "post" | "claim" | "done" | "list" | "inbox" | "log";
+
+export function addWorkspace(program: Command, context: Context): void {
+  const workspace = program
+    .command("workspace")
+    .description("use the board that all agents on this machine share")
+    .option("--as <name>", "act as this workspace (default: HEARTBEAT_WORKSPACE, else the current clone)")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", examples('heartbeat workspace block "needs the staging key"', "heartbeat workspace list"));
+
+  function add(verb: Verb, description: string, ...usages: string[]): Command {
+    const command = workspace.command(verb).description(description);
+    return command
+      .addHelpText("after", examples(...usages.map((usage) => `heartbeat workspace ${verb} ${usage}`.trim())))
+      .action(async () => {
+        const flows = await import("../flows/workspace.ts");
+        await flows[verb](context, command.optsWithGlobals(), command.args.join(" "));
+      });
+  }
+
+  add(
+    "block",
+    "raise a blocker, which the next beat reports",
+    '"needs the staging key"',
+    '"needs the new API" --on acme/app#23',
+  )
+    .argument("<reason...>", "what you are waiting for")
+    .option("--on <owner/repo#number>", "clear it when this issue or pull request is closed");
+  add("unblock", "clear the blocker", "", "--as app-2");
+  add("post", "tell everyone, or one workspace", '"main is rebased"', '"your turn" --to app-2')
+    .argument("<text...>", "the message")
+    .option("--to <name>", "tell only this workspace");
+  add("claim", "take work; exit 1 if another workspace has it", "acme/app#23", '"the login page" --force')
+    .argument("<work...>", "an issue, a pull request or a few words")
+    .option("--force", "take it over, and tell the holder");
+  add("done", "release all claims and the blocker", "", '"merged as acme/app#31"').argument(
+    "[text...]",
+    "a closing word for the log",
+  );
+  add("list", "show who is doing what, since when", "", "--json").option("--json", "print a JSON array");
+  add("inbox", "show this workspace's unread messages, and mark them read", "", "--as app-2 --json").option(
+    "--json",
+    "print a JSON array",
+  );
+  add("log", "show the board's history", "", "--limit all --json")
+    .option("--limit <count>", "how many of the newest entries, or all (default: 50, and 1000 with --json)")
+    .option("--json", "print a JSON array");
 }

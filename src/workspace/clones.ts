@@ -1,6 +1,5 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { errorCode } from "../system/errors.ts";
 
 /** A workspace's id is either the real path of its clone or a name. */
 export function isClone(id: string): boolean {
@@ -28,9 +27,8 @@ function isTopOfClone(folder: string): boolean {
 /** Absent, and not merely unreadable, as ~/Documents is to a background job on macOS. */
 export function isDeleted(id: string): boolean {
   try {
-    if (isClone(id)) statSync(id);
+    return isClone(id) && !statSync(id, { throwIfNoEntry: false });
+  } catch {
     return false;
-  } catch (error) {
-    return errorCode(error) === "ENOENT";
   }
 }

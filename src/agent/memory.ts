@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import { DAY } from "../system/duration.ts";
+import { append, readText } from "../system/files.ts";
+import type { LocalTime } from "../system/time.ts";
+
+export const LASTING_FILE = "MEMORY.md";
+export const LOG_FOLDER = "memory";
+
+export interface NewEntry {
+  text: string;
+  kind?: string;
+  permanent?: boolean;
+}
+
+/** Appends one list item, and gives the path of its file. */
+export function addEntry(folder: string, { text, kind, permanent }: NewEntry, time: LocalTime): string {
+  const path = join(folder, permanent ? LASTING_FILE : dailyLog(time.date));
+  // Reading first also refuses a file in which the entry could never be found again.
+  const before = readText(path);
+  const label = [permanent ? time.date : time.clock, kind && `[${kind}]`].filter(Boolean).join(" ");
+  const lineBreak = before && !before.endsWith("\n") ? "\n" : "";
+  append(path, `${lineBreak}- ${label} ${text.replace(/\n(?=.)/g, "\n  ")}\n`);
+  return path;
+}
+
+/** Yesterday's log and today's. By the calendar, since a day can have 23 or 25 hours. */
+export function recentLogs(today: string): string[] {
+  const yesterday = new Date(Date.parse(today) - DAY).toISOString().slice(0, 10);
+  return [dailyLog(yesterday), dailyLog(today)];
+}
+
+function dailyLog(date: string): string {
+  return `${LOG_FOLDER}/${date}.md`;
+}

@@ -1,0 +1,16 @@
+import { parseRepo } from "../config/repos.ts";
+import type { Reference } from "./entries.ts";
+
+const SHORT_FORM = /^(?<repo>[^\s#]+) ?#(?<number>[1-9]\d{0,8})$/;
+const LINK = /^(?<repo>\S+)\/(?:issues|pull)\/(?<number>[1-9]\d{0,8})(?:[/?#]\S*)?$/;
+
+/** `acme/app#23`, or a link to an issue or a pull request; else null. */
+export function parseReference(text: string): Reference | null {
+  const parts = (LINK.exec(text.trim()) ?? SHORT_FORM.exec(text.trim()))?.groups;
+  const repo = parseRepo(parts?.repo ?? "");
+  return repo ? { repo, number: Number(parts?.number) } : null;
+}
+
+export function referenceText({ repo, number }: Reference): string {
+  return `${repo}#${number}`;
+}
