@@ -88,9 +88,10 @@ function parseEntry(line: string): Entry | null {
 }
 
 function* chunksFromEnd(path: string): Generator<string[]> {
-  const file = ifPresent(() => openSync(path, "r"));
-  if (file === null) return;
+  let file: number | null = null;
   try {
+    file = ifPresent(() => openSync(path, "r"));
+    if (file === null) return;
     let cutLine = Buffer.alloc(0);
     for (let end = fstatSync(file).size; end > 0; end -= CHUNK_BYTES) {
       const start = Math.max(0, end - CHUNK_BYTES);
@@ -101,7 +102,9 @@ function* chunksFromEnd(path: string): Generator<string[]> {
       cutLine = chunk.subarray(0, wholeFrom);
       yield chunk.toString("utf8", wholeFrom).split("\n");
     }
+  } catch (error) {
+    throw new UserError(`${path} cannot be read: ${errorMessage(error)}.`, { exitCode: 1 });
   } finally {
-    closeSync(file);
+    if (file !== null) closeSync(file);
   }
 }
