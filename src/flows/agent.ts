@@ -23,7 +23,11 @@ export function remember(context: Context, typed: string, options: { kind?: stri
   context.terminal.print(`Added to ${path}`);
 }
 
-export async function recall(context: Context, query: string, options: { limit: string; json?: boolean }) {
+export async function recall(
+  context: Context,
+  query: string,
+  options: { limit: string; json?: boolean },
+): Promise<void> {
   const { home, terminal } = context;
   const limit = parseLimit(options.limit);
   const config = loadConfig(home);
@@ -31,7 +35,7 @@ export async function recall(context: Context, query: string, options: { limit: 
   const today = localTime(context.now(), config.timezone).date;
   const { matches, faults } = searchMemory(agentFolder(home, config), query, today);
   const best = matches.slice(0, limit);
-  const lines = best.map(({ text, file }) => printable(`${file}: ${text.replaceAll("\n", "\n    ")}`));
+  const lines = best.map(({ text, file }) => printable(`${file}: ${text.replace(/\n+/g, "\n    ")}`));
   if (options.json) terminal.json(best);
   else terminal.print(lines.join("\n") || "No entry matches.");
   for (const fault of faults) terminal.warn(printable(`Not searched: ${fault}`));

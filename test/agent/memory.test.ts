@@ -79,7 +79,7 @@ describe("add", () => {
     await box.run(["memory", "add", `Rotated ${box.github.token}\n\n# not a heading`, "--kind", "error"]);
     expect(box.read(log)).toBe("Typed by hand\n- 01:30 [error] Rotated [secret]\n\n  # not a heading\n");
     expect((await box.run(["memory", "search", "rotated"])).stdout).toBe(
-      "memory/2027-03-02.md: 01:30 [error] Rotated [secret]\n    \n    # not a heading\n",
+      "memory/2027-03-02.md: 01:30 [error] Rotated [secret]\n    # not a heading\n",
     );
   });
 
