@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { MINUTE, SECOND } from "../system/duration.ts";
+
+// GitHub allows 100 requests at once, 900 a minute, and about 90 s of summed response time a minute.
+const AT_ONCE = 40;
+const REQUESTS_A_MINUTE = 850;
+const RESPONSE_TIME_A_MINUTE = 85 * SECOND;
+const LOOK_AGAIN_AFTER = 100;
+
+/** Keeps requests inside GitHub's secondary limits. */
+export class Pacer {
+  private readonly limit = pLimit(AT_ONCE);
+  private readonly lastMinute: { endedAt: number; duration: number }[] = [];
+  private responseTime = 0;
+  private running = 0;
+
+  /** Runs `request` once there is room. `ensureWanted` throws to end the wait. */
+  run<T>(request: () => Promise<T>, ensureWanted: () => void): Promise<T> {
+    return this.limit(async () => {
+      ensureWanted();
+      while (!this.hasRoom()) {
+        await sleep(LOOK_AGAIN_AFTER);
+        ensureWanted();
+      }
+      return this.measure(request);
+    });
+  }
+
+  /** A request that got no answer is not charged: a dead network must not also cost a minute's wait. */
+  private async measure<T>(request: () => Promise<T>): Promise<T> {
+    const startedAt = performance.now();
+    this.running++;
+    try {
+      const reply = await request();
+      const endedAt = performance.now();
+      this.lastMinute.push({ endedAt, duration: endedAt - startedAt });
+      this.responseTime += endedAt - startedAt;
+      return reply;
+    } finally {
+      this.running--;
+    }
+  }
+
+  private hasRoom(): boolean {
+    const { lastMinute } = this;
+    while (lastMinute[0] && lastMinute[0].endedAt < performance.now() - MINUTE) {
+      this.responseTime -= lastMinute[0].duration;
+      lastMinute.shift();
+    }
+    const requests = lastMinute.length + this.running + 1;
+    const typicalDuration = this.responseTime / Math.max(1, lastMinute.length);
+    return requests <= REQUESTS_A_MINUTE && requests * typicalDuration <= RESPONSE_TIME_A_MINUTE;
+  }
+}

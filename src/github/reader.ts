@@ -1,0 +1,133 @@
+import type { ZodType } from "zod";
+import { DAY } from "../system/duration.ts";
+import type { GitHub } from "./client.ts";
+import { GitHubError, isFault } from "./faults.ts";
+import { parseReply } from "./replies.ts";
+import type { Reply } from "./transport.ts";
+
+export const PAGE_SIZE = 100;
+const KEPT_THROUGH_FAULTS = 7 * DAY;
+
+/** A REST address below the reader's root, and what is taken from its reply. A schema that allows null takes a 404. */
+export interface Resource<T> {
+  path: string;
+  schema: ZodType<T>;
+}
+
+interface Kept {
+  etag?: string;
+  value: unknown;
+  askedAt: number;
+  /** It will probably be wanted again, so the next beat asks for it first thing. */
+  watched: boolean;
+}
+
+export type KeptReplies = Record<string, Kept>;
+
+export function resource<T>(
+  path: string,
+  parameters: Record<string, string | number | undefined>,
+  schema: ZodType<T>,
+): Resource<T> {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
+  const query = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
+  return { path: given.length > 0 ? `${path}?${query}` : path, schema };
+}
+
+/** Every page of a list that comes `PAGE_SIZE` at a time. */
+export async function allPages<Item>(read: (page: number) => Promise<Item[]>): Promise<Item[]> {
+  const items: Item[] = [];
+  for (let page = 1; items.length === (page - 1) * PAGE_SIZE; page++) items.push(...(await read(page)));
+  return items;
+}
+
+/** Reads below one root, such as a repository, for one beat. What has not changed since the last costs no quota. */
+export class Reader {
+  private readonly replies = new Map<string, Promise<Reply | GitHubError>>();
+  private readonly used: KeptReplies = {};
+  private hasFailed = false;
+
+  constructor(
+    private readonly github: GitHub,
+    private readonly place: { owner: string; root: string },
+    private readonly kept: KeptReplies,
+    private readonly now: number,
+  ) {}
+
+  /** Sends at once what the last beat watched, so that a quiet beat is a single round trip. */
+  askAhead(): void {
+    for (const [path, { watched }] of Object.entries(this.kept)) {
+      if (watched) this.ask(path).catch(() => {});
+    }
+  }
+
+  /** For what is wanted one time only. */
+  async once<T>({ path, schema }: Resource<T>): Promise<T> {
+    return this.noteFailure(async () => contentOf(await this.request(path), schema));
+  }
+
+  /** For what must be current on every beat. */
+  async watch<T>(resource: Resource<T>): Promise<T> {
+    const entry = await this.refresh(resource);
+    entry.watched = entry.etag !== undefined;
+    return entry.value as T;
+  }
+
+  /** For what may be up to `maxAge` old. */
+  async recall<T>(resource: Resource<T>, maxAge: number): Promise<T> {
+    const kept = this.kept[resource.path];
+    const isFresh = kept && Math.abs(this.now - kept.askedAt) < maxAge;
+    if (isFresh) this.used[resource.path] ??= { ...kept, watched: false };
+    return (isFresh ? kept : await this.refresh(resource)).value as T;
+  }
+
+  /** What to keep for the next beat: what this one used and, if it was cut short, what it might have. */
+  toKeep(): KeptReplies {
+    const spared = Object.entries(this.hasFailed ? this.kept : {});
+    const recent = spared.filter(([, { askedAt }]) => this.now - askedAt < KEPT_THROUGH_FAULTS);
+    return { ...Object.fromEntries(recent), ...this.used };
+  }
+
+  private refresh({ path, schema }: Resource<unknown>): Promise<Kept> {
+    return this.noteFailure(async () => {
+      const reply = await this.ask(path);
+      const unchanged = !(reply instanceof GitHubError) && reply.status === 304 ? this.kept[path] : undefined;
+      const etag = reply instanceof GitHubError ? undefined : reply.headers.etag;
+      const content = unchanged ?? { etag, value: contentOf(reply, schema) };
+      this.used[path] = { ...content, askedAt: this.now, watched: this.used[path]?.watched ?? false };
+      return this.used[path];
+    });
+  }
+
+  private ask(path: string): Promise<Reply | GitHubError> {
+    const reply = this.replies.get(path) ?? this.request(path, this.kept[path]?.etag);
+    this.replies.set(path, reply);
+    return reply;
+  }
+
+  /** A 404 is given, not thrown, since it can be an answer. */
+  private async request(path: string, etag?: string): Promise<Reply | GitHubError> {
+    try {
+      return await this.github.get(this.place.owner, this.place.root + path, etag);
+    } catch (error) {
+      if (error instanceof GitHubError && isFault(error, "not-found")) return error;
+      throw error;
+    }
+  }
+
+  private async noteFailure<T>(read: () => Promise<T>): Promise<T> {
+    try {
+      return await read();
+    } catch (error) {
+      this.hasFailed = true;
+      throw error;
+    }
+  }
+}
+
+function contentOf<T>(reply: Reply | GitHubError, schema: ZodType<T>): T {
+  if (!(reply instanceof GitHubError)) return parseReply(schema, reply.data);
+  const absent = schema.safeParse(null);
+  if (!absent.success) throw reply;
+  return absent.data;
+}
