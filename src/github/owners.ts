@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { DAY } from "../system/duration.ts";
+import { ownerOf, sameName } from "./names.ts";
 import { allPages, PAGE_SIZE, type Reader, resource } from "./reader.ts";
 
 export const listedRepos = z.array(
@@ -7,10 +8,6 @@ export const listedRepos = z.array(
     .object({ full_name: z.string(), archived: z.boolean().optional(), fork: z.boolean() })
     .transform(({ full_name, archived, fork }) => ({ name: full_name, isActive: !archived && !fork })),
 );
-
-export function ownerOf(repo: string): string {
-  return repo.slice(0, repo.indexOf("/"));
-}
 
 /** An owner's repositories that the token can see, without archived ones and forks. `reader` starts at the API's root. */
 export async function reposOf(reader: Reader, owner: string): Promise<string[]> {
@@ -25,6 +22,6 @@ export async function reposOf(reader: Reader, owner: string): Promise<string[]> 
       ? [list(`/orgs/${owner}/repos`)]
       : [list(`/users/${owner}/repos`), list("/user/repos", "owner,collaborator")];
   const repos = (await Promise.all(listings)).flat();
-  const owned = repos.filter(({ name, isActive }) => isActive && ownerOf(name).toLowerCase() === owner.toLowerCase());
+  const owned = repos.filter(({ name, isActive }) => isActive && sameName(ownerOf(name), owner));
   return [...new Set(owned.map(({ name }) => name))];
 }

@@ -1,0 +1,29 @@
+import type { Config } from "../config/schema.ts";
+import type { Finding } from "../findings/types.ts";
+import type { Overview } from "../github/overview.ts";
+import { counts, findLabel, heading } from "./pulls.ts";
+import type { RepoCheck } from "./types.ts";
+
+/** Blockers on GitHub. Those of this machine's workspaces come from the board, in flows/blocked.ts. */
+export const blockers: RepoCheck = {
+  name: "blockers",
+  isOn: (config) => config.blockers.labels.length > 0,
+  inspect: async ({ overview, config }) => ({ findings: judgeLabels(await overview, config), cause: null }),
+};
+
+function judgeLabels({ issues, pulls }: Overview, config: Config): Finding[] {
+  const blockedPulls = pulls.flatMap((pull) => {
+    const label = findLabel(pull, config.blockers.labels);
+    return label && counts(pull, config.pulls) ? { ...pull, label } : [];
+  });
+  const byNumber = new Map([...issues, ...blockedPulls].map((item) => [item.number, item]));
+  return [...byNumber.values()].map((item) => ({
+    key: `labelled:${item.number}`,
+    kind: "blocker",
+    subject: heading(item),
+    detail: `labelled ${item.label}`,
+    url: item.url,
+    since: null,
+    marks: ["labelled"],
+  }));
+}

@@ -1,0 +1,71 @@
+import { basename } from "node:path";
+import type { Finding } from "../../findings/types.ts";
+import type { Job, Workflow } from "../../github/actions.ts";
+import type { Layout } from "../../github/repository.ts";
+import { someOf } from "../../system/text.ts";
+import { heading } from "../pulls.ts";
+import type { ExternalVerdict } from "./external.ts";
+import { keyOf, type Place, type Trouble, type Verdict } from "./verdicts.ts";
+
+const NOTES: Record<string, string> = { timed_out: "timed out", startup_failure: "could not start" };
+
+export interface Particulars {
+  workflow: Workflow | null;
+  jobs: Job[];
+  isTag: boolean;
+}
+
+export function describeTrouble({ key, place, trouble }: Verdict, particulars: Particulars, layout: Layout): Finding {
+  const { run, mark, since } = trouble;
+  const [job, ...otherJobs] = particulars.jobs;
+  const name = particulars.workflow?.name ?? run.name ?? basename(run.path);
+  const path = [name || "workflow", job?.name, job?.step].filter(Boolean).join(" › ");
+  const notes = [noteOn(trouble), otherJobs.length > 0 && `${otherJobs.length + 1} jobs failed`];
+  return {
+    key,
+    ...locate(place, particulars.isTag || run.event === "release"),
+    detail: [path, ...notes].filter(Boolean).join(" · "),
+    url: job?.url ?? `${layout.url}/actions/runs/${run.id}`,
+    since,
+    marks: [mark],
+  };
+}
+
+function noteOn({ type, run }: Trouble): string | undefined {
+  if (type === "cancelled") return "keeps being cancelled, as on a job timeout";
+  if (type === "queued") return "still queued, is a runner down?";
+  return NOTES[run.state];
+}
+
+export function describeSwitchedOff(workflow: Workflow, layout: Layout): Finding {
+  const branch = layout.defaultBranch ?? "";
+  return {
+    key: keyOf({ kind: "watched", name: branch }, workflow.id),
+    kind: "watched",
+    subject: branch,
+    detail: `${workflow.name} · GitHub switched its schedule off for inactivity`,
+    url: `${layout.url}/actions/workflows/${encodeURIComponent(basename(workflow.path))}`,
+    since: null,
+    marks: ["switched-off"],
+  };
+}
+
+export function describeExternal({ key, place, failure }: ExternalVerdict, layout: Layout): Finding {
+  const { names, url, since } = failure;
+  const page = place.kind === "pull" ? `${place.pull.url}/checks` : `${layout.url}/commits/${encodeURIComponent(place.name)}`;
+  return {
+    key,
+    ...locate(place, false),
+    detail: someOf(names, 3) || "another CI service",
+    // A status links wherever its author likes.
+    url: url && /^https?:\/\//.test(url) && URL.canParse(url) ? url : page,
+    since,
+    marks: names.length > 0 ? names : ["failed"],
+  };
+}
+
+function locate(place: Place, isRelease: boolean): Pick<Finding, "kind" | "subject"> {
+  if (place.kind === "pull") return { kind: "pull", subject: heading(place.pull) };
+  if (place.kind === "watched") return { kind: "watched", subject: place.name };
+  return { kind: isRelease ? "release" : "branch", subject: place.name };
+}

@@ -1,0 +1,32 @@
+import type { Run } from "../../github/actions.ts";
+
+export type Moment = Pick<Run, "createdAt" | "id">;
+
+/** Oldest first. Never by `updatedAt`, which a re-run moves. */
+export function byCreation(one: Moment, other: Moment): number {
+  return one.createdAt - other.createdAt || one.id - other.id;
+}
+
+/** The groups keep the order of `runs`. */
+export function groupRuns<Key>(runs: Iterable<Run>, keyOf: (run: Run) => Key): Map<Key, Run[]> {
+  const groups = new Map<Key, Run[]>();
+  for (const run of runs) {
+    const key = keyOf(run);
+    const group = groups.get(key) ?? [];
+    group.push(run);
+    groups.set(key, group);
+  }
+  return groups;
+}
+
+export function byWorkflow(runs: Run[]): Map<number, Run[]> {
+  return groupRuns(runs, (run) => run.workflowId);
+}
+
+/** The later of two sightings of one run. A re-run leaves the verdict as it was until it gives one of its own. */
+export function merged(known: Run | undefined, seen: Run): Run {
+  if (!known) return seen;
+  const isStale = (seen.attempt - known.attempt || seen.updatedAt - known.updatedAt) < 0;
+  const [earlier, later] = isStale ? [seen, known] : [known, seen];
+  return later.verdict || !earlier.verdict ? later : { ...later, verdict: earlier.verdict };
+}

@@ -1,0 +1,50 @@
+import type { Finding } from "../findings/types.ts";
+import type { ReviewedPull } from "../github/overview.ts";
+import { type Opening, readOpenings } from "../github/threads.ts";
+import { counted, someOf } from "../system/text.ts";
+import { counts, heading, person } from "./pulls.ts";
+import type { RepoCheck } from "./types.ts";
+
+type Openings = Record<string, Opening>;
+
+export const reviews: RepoCheck = {
+  name: "reviews",
+  isOn: () => true,
+  async inspect({ overview, graph, config, notes }) {
+    const pulls = (await overview).pulls.filter((pull) => counts(pull, config.pulls));
+    const ids = pulls.flatMap((pull) => pull.unresolvedThreads);
+    const known = (notes.reviews ?? {}) as Openings;
+    const unseen = ids.filter((id) => !known[id]);
+    const openings = { ...known, ...(await readOpenings(graph, unseen)) };
+    notes.reviews = Object.fromEntries(ids.map((id) => [id, openings[id]]));
+    return { findings: pulls.flatMap((pull) => judgeReviews(pull, openings) ?? []), cause: null };
+  },
+};
+
+function judgeReviews(pull: ReviewedPull, openings: Openings): Finding | null {
+  const threads = pull.unresolvedThreads.flatMap((id) => (openings[id] ? { id, ...openings[id] } : []));
+  const requests = pull.changeRequests.filter(({ author }) => author === null || !pull.awaited.includes(author));
+  const feedback = [...threads, ...requests];
+  if (!feedback[0]) return null;
+  const times = feedback.flatMap(({ at }) => at ?? []);
+  const parts = [
+    threads.length > 0 && `${counted(threads.length, "thread")} from ${authorsOf(threads)}`,
+    requests.length > 0 && `changes requested by ${authorsOf(requests)}`,
+  ];
+  return {
+    key: `pull:${pull.number}`,
+    kind: "review",
+    subject: heading(pull),
+    detail: `${parts.filter(Boolean).join(", ")} · PR by ${person(pull.author)}`,
+    url: feedback.length === 1 ? feedback[0].url : pull.url,
+    since: times.length > 0 ? times.reduce((one, other) => Math.min(one, other)) : null,
+    marks: feedback.map(({ id }) => id),
+    count: feedback.length,
+  };
+}
+
+function authorsOf(feedback: { author: string | null }[]): string {
+  // The login that GitHub's own pages show as Copilot.
+  const names = feedback.map(({ author }) => (author === "copilot-pull-request-reviewer" ? "Copilot" : person(author)));
+  return someOf([...new Set(names)], 3);
+}

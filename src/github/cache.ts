@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import * as z from "zod";
+import type { Home } from "../config/home.ts";
+import { readState, writeState } from "../system/state.ts";
+import type { Hints } from "./overview.ts";
+import type { KeptReplies } from "./reader.ts";
+
+/** Raise it whenever anything that is stored changes its shape: the old cache is then dropped. */
+const VERSION = 1;
+
+export interface RepoCache {
+  askedAt: number;
+  /** When each check was last complete, so that what a beat did not reach goes first on the next. */
+  checkedAt: Record<string, number>;
+  hints: Hints;
+  replies: KeptReplies;
+  /** What each check remembers, under its name. */
+  notes: Record<string, unknown>;
+}
+
+/** What beats remember of GitHub. Losing it costs requests and nothing else. */
+export interface Cache {
+  /** Fingerprints of the tokens that GitHub accepted. */
+  tokens: string[];
+  /** What each glob last matched. */
+  globs: Record<string, string[]>;
+  /** Replies about no watched repository: owners' listings, and the issues that blockers wait on. */
+  replies: Record<string, KeptReplies>;
+  /** By name in lower case. */
+  repos: Record<string, RepoCache>;
+}
+
+// Checking every stored run would cost more than a quiet beat. A repository whose entry proves unusable loses it.
+const table = <T>() => z.custom<T>((value) => typeof value === "object" && value !== null);
+
+const stored = z.object({
+  version: z.literal(VERSION),
+  apiUrl: z.string(),
+  tokens: z.array(z.string()),
+  globs: z.record(z.string(), z.array(z.string())),
+  replies: z.record(z.string(), table<KeptReplies>()),
+  repos: z.record(
+    z.string(),
+    z.object({
+      askedAt: z.number(),
+      checkedAt: z.record(z.string(), z.number()),
+      hints: z.object({ pulls: z.number().optional(), labels: z.array(z.string()).optional() }),
+      replies: table<KeptReplies>(),
+      notes: table<RepoCache["notes"]>(),
+    }),
+  ),
+});
+
+export function loadCache(home: Home, apiUrl: string): Cache {
+  const cache = readState(pathOf(home), stored);
+  return cache?.apiUrl === apiUrl ? cache : { tokens: [], globs: {}, replies: {}, repos: {} };
+}
+
+export function saveCache(home: Home, apiUrl: string, cache: Cache): void {
+  try {
+    writeState(pathOf(home), { ...cache, version: VERSION, apiUrl });
+  } catch {
+    // The next beat asks again, and this one's message tells of the disk.
+  }
+}
+
+export function emptyRepoCache(): RepoCache {
+  return { askedAt: 0, checkedAt: {}, hints: {}, replies: {}, notes: {} };
+}
+
+function pathOf(home: Home): string {
+  return join(home.state, "github.json");
+}

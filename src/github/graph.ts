@@ -1,0 +1,99 @@
+import * as z from "zod";
+import type { GitHub, Query, QueryResult } from "./client.ts";
+import { isFault } from "./faults.ts";
+import { parseReply } from "./replies.ts";
+
+/** A page that GitHub can always finish. */
+export const SMALL_PAGE = 10;
+
+/** Gives the variable that stands for `value`, so that nobody's text becomes part of a query. */
+export type Bind = (value: unknown, type?: string) => string;
+
+/** A list in the graph, written once for its first page and for those that follow. */
+export interface Connection<Node> {
+  /** The type that has it. */
+  on: string;
+  field: string;
+  parameters?(bind: Bind): string;
+  selection: string;
+  page: z.ZodType<Page<Node>>;
+}
+
+export interface Page<Node> {
+  nodes: Node[];
+  next: string | null;
+}
+
+export function pageOf<Node>(node: z.ZodType<Node>): z.ZodType<Page<Node>> {
+  const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
+  return z.object({ nodes: z.array(node.nullable()), pageInfo }).transform(({ nodes, pageInfo }) => ({
+    nodes: nodes.filter((each) => each !== null),
+    next: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+  }));
+}
+
+export function buildQuery(write: (bind: Bind) => string): Query {
+  const variables: Query["variables"] = {};
+  const declarations: string[] = [];
+  const body = write((value, type = "String!") => {
+    const name = `v${declarations.length}`;
+    variables[name] = value;
+    declarations.push(`$${name}: ${type}`);
+    return `$${name}`;
+  });
+  return { query: `query(${declarations.join(", ")}) { ${body} }`.replace(/\s+/g, " "), variables };
+}
+
+export function select(connection: Connection<unknown>, bind: Bind, size: number, after?: string): string {
+  const parameters = [`first: ${size}`, after && `after: ${bind(after)}`, connection.parameters?.(bind)];
+  return `${connection.field}(${parameters.filter(Boolean).join(", ")}) {
+    pageInfo { hasNextPage endCursor } nodes { ${connection.selection} }
+  }`;
+}
+
+/** Asks about nodes that belong to one owner. */
+export class Graph {
+  constructor(
+    private readonly github: GitHub,
+    private readonly owner: string,
+  ) {}
+
+  /** Throws unless the answer is whole. */
+  async ask<T>(query: Query, schema: z.ZodType<T>, { divisible = false } = {}): Promise<T> {
+    const { data, errors } = await this.github.query(this.owner, query, { divisible });
+    const [first] = errors.filter((each) => !isHarmless(each));
+    if (first) throw first.error;
+    return parseReply(schema, data);
+  }
+
+  /** The nodes of `first` and of every page after it. Without `first` it starts at the beginning. */
+  async follow<Node>(id: string, connection: Connection<Node>, first?: Page<Node>, size = 100): Promise<Node[]> {
+    let page = first ?? (await this.page(id, connection, size));
+    const nodes = [...page.nodes];
+    while (page.next) {
+      try {
+        page = await this.page(id, connection, size, page.next);
+        nodes.push(...page.nodes);
+      } catch (error) {
+        if (!isFault(error, "too-heavy") || size <= SMALL_PAGE) throw error;
+        size = SMALL_PAGE;
+      }
+    }
+    return nodes;
+  }
+
+  private async page<Node>(id: string, connection: Connection<Node>, size: number, after?: string) {
+    const query = buildQuery((bind) => {
+      const page = select(connection, bind, size, after);
+      return `node(id: ${bind(id, "ID!")}) { ... on ${connection.on} { page: ${page} } }`;
+    });
+    const schema = z.object({ node: z.object({ page: connection.page }) });
+    const { node } = await this.ask(query, schema, { divisible: after !== undefined && size > SMALL_PAGE });
+    return node.page;
+  }
+}
+
+/** A token may be unable to see a team whose review was asked for, and a thread may be deleted just as it is read. */
+export function isHarmless({ path, error }: QueryResult["errors"][number]): boolean {
+  return path.includes("requestedReviewer") || (path[0] === "nodes" && isFault(error, "not-found"));
+}

@@ -1,0 +1,169 @@
+import * as z from "zod";
+import { ownerOf, sameName } from "./names.ts";
+import type { GitHub, QueryResult } from "./client.ts";
+import * as connections from "./connections.ts";
+import { isFault } from "./faults.ts";
+import { type Bind, buildQuery, Graph, isHarmless, SMALL_PAGE, select } from "./graph.ts";
+import { parseReply } from "./replies.ts";
+import type { Layout, Pull } from "./repository.ts";
+
+const LARGE_PAGE = 50;
+const ROOM_FOR_NEW_PULLS = 4;
+
+/** What to ask of every repository. */
+export interface Interests {
+  /** Branches whose names contain one of these are listed. */
+  branches: string[];
+  labels: string[];
+}
+
+/** What the last overview of a repository showed, by which the next is asked for in one go. */
+export interface Hints {
+  pulls?: number;
+  labels?: string[];
+}
+
+export interface Subject {
+  name: string;
+  hints: Hints;
+}
+
+export interface ChangeRequest {
+  id: string;
+  author: string | null;
+  url: string;
+  at: number | null;
+}
+
+export interface ReviewedPull extends Pull {
+  unresolvedThreads: string[];
+  changeRequests: ChangeRequest[];
+  /** Those whose review is asked for. */
+  awaited: string[];
+}
+
+export interface Overview {
+  layout: Layout;
+  pulls: ReviewedPull[];
+  /** Open issues that have one of the labels. */
+  issues: (connections.Issue & { label: string })[];
+}
+
+const repositoryNode = z.looseObject({
+  id: z.string(),
+  databaseId: z.number(),
+  url: z.string(),
+  defaultBranchRef: connections.branch.nullable(),
+  pullRequests: connections.openPulls.page,
+});
+
+type RepositoryNode = z.output<typeof repositoryNode>;
+
+/** Points are charged for the size of a page, not for what is on it. */
+export function firstPageSize({ pulls = SMALL_PAGE - ROOM_FOR_NEW_PULLS }: Hints): number {
+  return Math.min(pulls + ROOM_FOR_NEW_PULLS, LARGE_PAGE);
+}
+
+/** Sends one query about `subjects`, which share a token. The result gives each one's overview, and updates its hints. */
+export function askOverviews(github: GitHub, subjects: Subject[], interests: Interests) {
+  const ask = (batch: Subject[], pageSize: (hints: Hints) => number, divisible: boolean) => {
+    const query = buildQuery((bind) =>
+      batch.map((each, index) => `r${index}: ${selectRepo(each, interests, pageSize(each.hints), bind)}`).join(" "),
+    );
+    return github.query(ownerOf(batch[0]?.name ?? ""), query, { divisible });
+  };
+  const together = ask(subjects, firstPageSize, true);
+
+  return async (subject: Subject): Promise<Overview> => {
+    const node = await together
+      .then((result) => nodeAt(result, `r${subjects.indexOf(subject)}`))
+      .catch(async (error) => {
+        if (!isFault(error, "too-heavy")) throw error;
+        return nodeAt(await ask([subject], () => SMALL_PAGE, false), "r0");
+      });
+    return complete(new Graph(github, ownerOf(subject.name)), node, subject.hints, interests);
+  };
+}
+
+function selectRepo({ name, hints }: Subject, interests: Interests, pageSize: number, bind: Bind): string {
+  const [owner, repo] = name.split("/");
+  const branches = interests.branches.map(
+    (text, index) => `branches${index}: ${select(connections.branchesContaining(text), bind, 100)}`,
+  );
+  const issues = interests.labels.map(
+    (label, index) => `labels${index}: ${select(connections.labelsLike(label), bind, 100)}
+      issues${index}: ${select(connections.issuesLabelled(spelling(label, hints.labels)), bind, 100)}`,
+  );
+  return `repository(owner: ${bind(owner)}, name: ${bind(repo)}) {
+    id databaseId url defaultBranchRef { ${connections.BRANCH} }
+    ${select(connections.openPulls, bind, pageSize)} ${branches.join(" ")} ${issues.join(" ")}
+  }`;
+}
+
+function nodeAt({ data, errors }: QueryResult, alias: string): RepositoryNode {
+  const failure = errors.find((each) => each.path[0] === alias && !isHarmless(each));
+  if (failure) throw failure.error;
+  return parseReply(repositoryNode, data[alias]);
+}
+
+/** Reads whatever did not fit on a first page. */
+async function complete(graph: Graph, node: RepositoryNode, hints: Hints, interests: Interests): Promise<Overview> {
+  const [pulls, branches, labelled] = await Promise.all([
+    graph
+      .follow(node.id, connections.openPulls, node.pullRequests, LARGE_PAGE)
+      .then((nodes) => Promise.all(nodes.map((pull) => completePull(graph, pull)))),
+    Promise.all(interests.branches.map((text, index) => completeBranches(graph, node, text, index))),
+    Promise.all(interests.labels.map((label, index) => completeIssues(graph, node, spelling(label, hints.labels), index))),
+  ]);
+  hints.pulls = pulls.length;
+  hints.labels = labelled.map(({ label }) => label);
+  const { databaseId: id, url, defaultBranchRef } = node;
+  const byName = new Map([defaultBranchRef ?? [], ...branches].flat().map((branch) => [branch.name, branch]));
+  return {
+    layout: { id, url, defaultBranch: defaultBranchRef?.name ?? null, branches: [...byName.values()] },
+    pulls,
+    issues: labelled.flatMap(({ label, issues }) => issues.map((issue) => ({ ...issue, label }))),
+  };
+}
+
+function completeBranches(graph: Graph, node: RepositoryNode, text: string, index: number) {
+  const first = parseReply(connections.pages.branches, node[`branches${index}`]);
+  return graph.follow(node.id, connections.branchesContaining(text), first);
+}
+
+/** The label filter has been case-sensitive (cli/cli#1819), so it is asked again where it was spelled otherwise. */
+async function completeIssues(graph: Graph, node: RepositoryNode, asked: string, index: number) {
+  const similar = parseReply(connections.pages.labels, node[`labels${index}`]);
+  const label = spelling(asked, await graph.follow(node.id, connections.labelsLike(asked), similar));
+  const first = label === asked ? parseReply(connections.pages.issues, node[`issues${index}`]) : undefined;
+  return { label, issues: await graph.follow(node.id, connections.issuesLabelled(label), first) };
+}
+
+async function completePull(graph: Graph, node: connections.PullNode): Promise<ReviewedPull> {
+  const threads = await graph.follow(node.id, connections.threads, node.reviewThreads);
+  const opinions = node.latestOpinionatedReviews
+    ? await graph.follow(node.id, connections.opinions, node.latestOpinionatedReviews)
+    : [];
+  const last = node.commits.nodes[0]?.commit;
+  return {
+    number: node.number,
+    title: node.title,
+    url: node.url,
+    author: node.author,
+    draft: node.isDraft,
+    labels: node.labels?.nodes ?? [],
+    updatedAt: node.updatedAt,
+    branch: node.headRefName,
+    fromFork: node.isCrossRepository,
+    head: last?.sha === node.headRefOid ? last : { sha: node.headRefOid, rollup: "unknown" },
+    unresolvedThreads: threads.filter(({ isResolved }) => !isResolved).map(({ id }) => id),
+    changeRequests: opinions
+      .filter(({ state }) => state === "CHANGES_REQUESTED")
+      .map(({ id, author, url, submittedAt }) => ({ id, author, url, at: submittedAt })),
+    awaited: node.reviewRequests?.nodes.filter((login) => login !== null) ?? [],
+  };
+}
+
+function spelling(label: string, known: string[] = []): string {
+  return known.find((other) => sameName(other, label)) ?? label;
+}
