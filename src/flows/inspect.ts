@@ -26,15 +26,19 @@ export async function inspect(run: Connected, { repos, dryRun, stop }: InspectOp
   const patterns = await choosePatterns(run, repos);
   const apiUrl = githubApiUrl(run.secrets);
   const cache = loadCache(run.home, apiUrl);
-  const visit = { run, cache, github: new GitHub(run, stop, cache.tokens), now: run.now() };
+  const finished = new AbortController();
+  const github = new GitHub(run, AbortSignal.any([stop, finished.signal]), cache.tokens);
+  const visit = { run, cache, github, now: run.now() };
 
   const [observation, board, ...machine] = await Promise.all([
     inspectGitHub(visit, patterns),
     inspectWorkspaces(visit, dryRun),
     ...MACHINE_CHECKS.map((check) => check({ ...run, stop })),
   ]);
+  // Ends requests that were sent ahead and not needed after all.
+  finished.abort();
   run.terminal.progress(null);
-  if (!dryRun && visit.github.tokens.size > 0) saveCache(run.home, apiUrl, worthRemembering(visit));
+  if (!dryRun && github.tokens.size > 0) saveCache(run.home, apiUrl, worthRemembering(visit));
   return {
     ...observation,
     inspections: [...observation.inspections, board, ...machine.flat()],

@@ -71,7 +71,10 @@ export async function selectRepos(visit: Visit, patterns: string[]): Promise<Obs
     patterns === run.config.repos ||
     (!lastListed.includes(undefined) && watched.every((name) => chosen.has(name.toLowerCase())));
   const isSure = chosen.size <= MAX_REPOS && expansions.every(({ fault }) => !fault);
-  const dropped = expansions.map((each) => ({ ...each, dropped: each.dropped.filter((name) => !chosen.has(name.toLowerCase())) }));
+  const dropped = expansions.map((each) => ({
+    ...each,
+    dropped: each.dropped.filter((name) => !chosen.has(name.toLowerCase())),
+  }));
   return {
     repos,
     inspections: expansions.map((expansion) => inspectGlob(expansion, chosen.size)),

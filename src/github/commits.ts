@@ -50,7 +50,8 @@ const checkRunPage = z.object({ check_runs: z.array(checkRun) }).transform((page
 const optionalRef = z.object({ ref: z.string() }).nullable();
 
 export const commits = {
-  statuses: (sha: string, page: number) => resource(`/commits/${sha}/status`, { per_page: PAGE_SIZE, page }, statusPage),
+  statuses: (sha: string, page: number) =>
+    resource(`/commits/${sha}/status`, { per_page: PAGE_SIZE, page }, statusPage),
   /** Fine-grained tokens may not read these. */
   checkRuns: (sha: string, page: number) =>
     resource(`/commits/${sha}/check-runs`, { per_page: PAGE_SIZE, page }, checkRunPage),

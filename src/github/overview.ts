@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { ownerOf, sameName } from "./names.ts";
 import type { GitHub, QueryResult } from "./client.ts";
 import * as connections from "./connections.ts";
 import { isFault } from "./faults.ts";
 import { type Bind, buildQuery, Graph, isHarmless, SMALL_PAGE, select } from "./graph.ts";
+import { ownerOf, sameName } from "./names.ts";
 import { parseReply } from "./replies.ts";
 import type { Layout, Pull } from "./repository.ts";
 
@@ -113,7 +113,9 @@ async function complete(graph: Graph, node: RepositoryNode, hints: Hints, intere
       .follow(node.id, connections.openPulls, node.pullRequests, LARGE_PAGE)
       .then((nodes) => Promise.all(nodes.map((pull) => completePull(graph, pull)))),
     Promise.all(interests.branches.map((text, index) => completeBranches(graph, node, text, index))),
-    Promise.all(interests.labels.map((label, index) => completeIssues(graph, node, spelling(label, hints.labels), index))),
+    Promise.all(
+      interests.labels.map((label, index) => completeIssues(graph, node, spelling(label, hints.labels), index)),
+    ),
   ]);
   hints.pulls = pulls.length;
   hints.labels = labelled.map(({ label }) => label);

@@ -29,7 +29,10 @@ async function inspect(repo: Repo): Promise<Outcome> {
   const survey = beginSurvey(repo, layout, known ?? []);
   await survey.attempt(pulls);
 
-  const [external] = await Promise.all([repo.config.ci.external ? judgeExternal(survey) : [], gather(survey, firstPage, workflows)]);
+  const [external] = await Promise.all([
+    repo.config.ci.external ? judgeExternal(survey) : [],
+    gather(survey, firstPage, workflows),
+  ]);
   // Without the pull requests, their branches would pass for branches that have none.
   const verdicts = judge(survey).filter(({ place }) => known !== null || place.kind === "watched");
   const findings = await describe(survey, verdicts, (await survey.attempt(workflows)) ?? []);
@@ -63,7 +66,10 @@ function beginSurvey(repo: Repo, layout: Layout, pulls: Pull[]): Survey {
 
 async function gather(survey: Survey, firstPage: RunPage, workflows: Promise<Workflow[]>): Promise<void> {
   const sawAll = (await survey.attempt(catchUp(survey, firstPage))) ?? false;
-  await Promise.all([readHeads(survey, sawAll), survey.attempt(searchBuried(survey, workflows)).then(() => followRuns(survey))]);
+  await Promise.all([
+    readHeads(survey, sawAll),
+    survey.attempt(searchBuried(survey, workflows)).then(() => followRuns(survey)),
+  ]);
   await readEarlierAttempts(survey);
 }
 
@@ -104,7 +110,10 @@ function remember(survey: Survey, verdicts: Verdict[], external: ExternalVerdict
   memory.external = cause ? { ...memory.external, ...failures } : failures;
   const runs = Object.values(memory.troubles).map(({ run }) => run);
   memory.jobs = pick(memory.jobs, runs.map(jobsKey));
-  memory.refs = pick(memory.refs, runs.map(({ id }) => String(id)));
+  memory.refs = pick(
+    memory.refs,
+    runs.map(({ id }) => String(id)),
+  );
 }
 
 function pick<T>(table: Record<string, T>, keys: string[]): Record<string, T> {

@@ -9,7 +9,11 @@ import type { Verdict } from "./verdicts.ts";
 import { findWorkflow, isCounted } from "./workflows.ts";
 
 /** What a finding needs beyond its runs. Null if its workflow does not count or its branch is gone. */
-export async function confirm(survey: Survey, { place, trouble }: Verdict, listed: Workflow[]): Promise<Particulars | null> {
+export async function confirm(
+  survey: Survey,
+  { place, trouble }: Verdict,
+  listed: Workflow[],
+): Promise<Particulars | null> {
   const { run, type } = trouble;
   const workflow = await findWorkflow(survey.rest, listed, run.workflowId);
   if (workflow && !isCounted(workflow, survey.places)) return null;

@@ -52,7 +52,8 @@ export function describeSwitchedOff(workflow: Workflow, layout: Layout): Finding
 
 export function describeExternal({ key, place, failure }: ExternalVerdict, layout: Layout): Finding {
   const { names, url, since } = failure;
-  const page = place.kind === "pull" ? `${place.pull.url}/checks` : `${layout.url}/commits/${encodeURIComponent(place.name)}`;
+  const page =
+    place.kind === "pull" ? `${place.pull.url}/checks` : `${layout.url}/commits/${encodeURIComponent(place.name)}`;
   return {
     key,
     ...locate(place, false),

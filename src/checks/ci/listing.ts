@@ -91,7 +91,10 @@ export async function readHeads(survey: Survey, sawAll: boolean): Promise<void> 
 
 /** While a head is green, its rollup shows any re-run at no cost. */
 function isUnsettled({ head }: Pull, runs: Run[]): boolean {
-  return head.rollup !== "green" || runs.some((run) => !run.finished || (run.verdict !== "passed" && run.state !== "skipped"));
+  return (
+    head.rollup !== "green" ||
+    runs.some((run) => !run.finished || (run.verdict !== "passed" && run.state !== "skipped"))
+  );
 }
 
 export function runsAt({ rest }: Survey, sha: string, { watch }: { watch: boolean }): Promise<Run[]> {

@@ -24,7 +24,9 @@ export class Places {
     const isListed = matcher(config.ci.branches);
     this.isIgnoredBranch = matcher(config.ci.ignoreBranches);
     this.isIgnoredName = matcher(config.ci.ignoreWorkflows, { anyCase: true });
-    this.watched = branches.filter(({ name }) => name === defaultBranch || (isListed(name) && !this.isIgnoredBranch(name)));
+    this.watched = branches.filter(
+      ({ name }) => name === defaultBranch || (isListed(name) && !this.isIgnoredBranch(name)),
+    );
     this.watchedNames = new Set(this.watched.map(({ name }) => name));
     this.pulls = openPulls.filter((pull) => counts(pull, config.pulls) && !this.isIgnoredBranch(pull.branch));
     this.pullBranches = new Set(openPulls.filter((pull) => !pull.fromFork).map((pull) => pull.branch));
@@ -60,6 +62,9 @@ export class Places {
   /** Each pull request with the runs that decide at its head. */
   atHeads(runs: Run[]): [Pull, Run[]][] {
     const bySha = groupRuns(runs, (run) => run.sha);
-    return this.pulls.map((pull) => [pull, bySha.get(pull.head.sha)?.filter((run) => this.decidesOnPull(run, pull)) ?? []]);
+    return this.pulls.map((pull) => [
+      pull,
+      bySha.get(pull.head.sha)?.filter((run) => this.decidesOnPull(run, pull)) ?? [],
+    ]);
   }
 }

@@ -15,7 +15,9 @@ export async function searchBuried(survey: Survey, recalled: Promise<Workflow[]>
   const { history } = survey.memory;
   if (history.floor === 0) return;
   // Dependabot's and Pages' own workflows never decide.
-  const workflows = (await recalled).filter((each) => isCounted(each, survey.places) && !each.path.startsWith("dynamic/"));
+  const workflows = (await recalled).filter(
+    (each) => isCounted(each, survey.places) && !each.path.startsWith("dynamic/"),
+  );
   history.searched = history.searched.filter((id) => workflows.some((workflow) => workflow.id === id));
   const unsearched = workflows.filter(({ id }) => !history.searched.includes(id));
   await survey.attemptAll(unsearched, async ({ id }) => {
@@ -65,7 +67,8 @@ class Search {
   }
 
   private async searchLane(branch: string, event: string): Promise<void> {
-    const isDecided = () => this.found.some((run) => run.verdict && run.own && run.branch === branch && run.event === event);
+    const isDecided = () =>
+      this.found.some((run) => run.verdict && run.own && run.branch === branch && run.event === event);
     if (isDecided()) return;
     const sample = await this.filtered({ branch, event }, SAMPLE);
     if (sample.length < SAMPLE || isDecided()) return;

@@ -119,11 +119,17 @@ function queuedStreak(runs: Run[], now: number): Streak | null {
   const isOvertaken = (run: Run) =>
     runs.some((other) => other.event === run.event && other.verdict && other.startedAt > run.startedAt);
   const waiting = runs.filter((run) => run.state === "queued" && now - run.startedAt > LONGEST_WAIT);
-  return streakOf("queued", waiting.filter((run) => !isOvertaken(run)));
+  return streakOf(
+    "queued",
+    waiting.filter((run) => !isOvertaken(run)),
+  );
 }
 
 function judgePulls({ runs, places, before, freshHeads }: Facts): Verdict[] {
-  const passes = groupRuns(runs.filter((run) => run.verdict === "passed"), (run) => run.branch);
+  const passes = groupRuns(
+    runs.filter((run) => run.verdict === "passed"),
+    (run) => run.branch,
+  );
   const workflowsBefore = [...new Set(Object.values(before).map(({ run }) => run.workflowId))];
 
   return places.atHeads(runs).flatMap(([pull, atHead]) => {

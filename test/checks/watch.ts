@@ -1,0 +1,39 @@
+import { loadConfig } from "../../src/config/load.ts";
+import { connected } from "../../src/flows/connect.ts";
+import { createContext } from "../../src/flows/context.ts";
+import { inspect } from "../../src/flows/inspect.ts";
+import { MINUTE, sandbox } from "../support/index.ts";
+
+/** Runs `inspect` in this process, through the real HTTP client, against the sandbox's GitHub. */
+export async function inspectIn(box, { repos = [], dryRun = false, stop = new AbortController().signal, cwd } = {}) {
+  box.github.clearLog();
+  const context = { ...createContext(box.env), now: box.clock.now, cwd: cwd ?? box.userHome };
+  const observation = await connected(context, loadConfig(context.home), (run) =>
+    inspect(run, { repos, dryRun, stop }),
+  );
+  const { inspections } = observation;
+  const findings = inspections.flatMap(({ check, repo, findings }) =>
+    findings.map((each) => ({ check, repo, ...each })),
+  );
+  const unchecked = inspections.flatMap(({ check, repo, cause }) => (cause ? { check, repo, ...cause } : []));
+  const lines = findings.map(({ subject, detail }) => `${subject} · ${detail}`);
+  return { ...observation, findings, unchecked, lines, marks: findings.flatMap(({ marks }) => marks) };
+}
+
+/** A sandbox that watches acme/app. Each `beat()` comes half an hour after what went before. */
+export async function watching(config = {}, options = {}) {
+  const box = await sandbox({ config: { repos: ["acme/app"], ...config }, ...options });
+  const beat = (beatOptions = {}) => {
+    box.clock.advance(30 * MINUTE);
+    return inspectIn(box, beatOptions);
+  };
+  return { box, clock: box.clock, github: box.github, repo: box.github.repo("acme/app"), beat };
+}
+
+/** Adds green runs of a pull request that has since been merged, which push older runs down the listing. */
+export function bury(repo, count, options = {}) {
+  const pull = repo.pull().merge();
+  for (let index = 0; index < count; index++) pull.run("success", options);
+}
+
+export const isGraphql = (request) => request.method === "POST";
