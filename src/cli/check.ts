@@ -1,6 +1,23 @@
 import type { Command } from "commander";
+import type { CheckOptions } from "../flows/check.ts";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
 
-export function addCheck(program: Command, _context: Context): void {
-  program.command("check");
+export function addCheck(program: Command, context: Context): void {
+  program
+    .command("check")
+    .description("run one beat: check CI, reviews and blockers, and report to Telegram")
+    .argument("[owner/repo...]", "check only these; by default the config's, or else this clone's")
+    .option("--dry-run", "print the report; send and save nothing")
+    .option("--json", "print one JSON object")
+    .option("--quiet", "print only errors, and news that has no Telegram to go to")
+    .option("--exit-status", "exit with 3 unless all is clear")
+    .addHelpText(
+      "after",
+      examples("heartbeat check", "heartbeat check acme/app --dry-run", "heartbeat check --json | jq .findings"),
+    )
+    .action(async (repos: string[], options: CheckOptions) => {
+      const { check } = await import("../flows/check.ts");
+      process.exitCode = await check(context, repos, options);
+    });
 }

@@ -47,6 +47,7 @@ function createProgram(context: Context): Command {
   const program = new Command("heartbeat")
     .description(description)
     .version(version)
+    .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: (text) => context.terminal.warn(printable(text).trimEnd()) })
     .showHelpAfterError("Add --help to see the options and examples.")

@@ -50,9 +50,12 @@ const telegram = section({
     .describe("The topic to post in, in a group with topics"),
 });
 
+/** Arguments are passed as they are, empty ones too. */
+const argumentList = z.array(z.string()).refine(([program]) => Boolean(program), "must start with a program");
+
 const model = section({
   command: z
-    .union([oneOf(["claude"]), z.array(word).min(1)], "must be claude, or a list such as [ollama, run, llama3.2]")
+    .union([oneOf(["claude"]), argumentList], "must be claude, or a list such as [ollama, run, llama3.2]")
     .prefault("claude")
     .describe("claude, or an argument list that reads a prompt and prints an answer"),
   name: word.prefault("haiku").describe("The model that Claude Code is asked for"),

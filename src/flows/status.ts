@@ -1,3 +1,4 @@
+import { usageToday } from "../agent/model-usage.ts";
 import { defaultConfig } from "../config/schema.ts";
 import { hasGap } from "../findings/history.ts";
 import { type BeatRecord, type Delivery, isOpen, type Ledger } from "../findings/ledger.ts";
@@ -10,7 +11,7 @@ import { renderScreen } from "../report/screen.ts";
 import { lastDay, renderStrip } from "../report/strip.ts";
 import { formatDuration } from "../system/duration.ts";
 import { counted } from "../system/text.ts";
-import { formatMoment } from "../system/time.ts";
+import { formatMoment, localTime } from "../system/time.ts";
 import type { Context } from "./context.ts";
 import { type Habits, loadHabits } from "./habits.ts";
 
@@ -36,6 +37,7 @@ export function showStatus(context: Context, { json }: { json?: boolean }): void
   const findings = openItems(context, ledger);
   const causes = ledger.causes.filter(isOpen).map((entry) => ({ ...entry, reason: "open" as const }));
   const strip = lastDay(ledger.beats, habits.every, now, habits.timezone);
+  const model = habits.model && { ...habits.model, ...usageToday(home, localTime(now, habits.timezone).date) };
 
   if (json) {
     terminal.json({
@@ -43,6 +45,7 @@ export function showStatus(context: Context, { json }: { json?: boolean }): void
       findings: findings.map(reportedFinding),
       unchecked: causes.map(reportedCause),
       strip,
+      model: model ?? null,
     });
     return;
   }
@@ -50,6 +53,7 @@ export function showStatus(context: Context, { json }: { json?: boolean }): void
     last ? describeBeat(last, habits, now) : "No beat has run yet. Run one with: heartbeat check",
     overdue &&
       terminal.style("yellow", "Beats are overdue, so this may be out of date. Find out why: heartbeat doctor"),
+    model && `Model today: ${model.calls} of ${counted(model.dailyCalls, "call")}, $${model.costUsd.toFixed(3)}`,
     last && `\n${renderStrip(strip, habits.timezone, terminal)}`,
   ];
   const view = { now, zone: habits.timezone, tappable: false };

@@ -1,7 +1,9 @@
+import { gunzipSync } from "node:zlib";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { errorCode, UserError } from "./errors.ts";
 
 const MAX_REPLY_MEGABYTES = 32;
+const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;
 const MAX_REDIRECTS = 3;
 const REDIRECTS = [301, 302, 307, 308];
 
@@ -58,7 +60,7 @@ function createDispatcher(proxies: Proxies): Dispatcher {
   try {
     return new EnvHttpProxyAgent({
       ...proxies,
-      maxResponseSize: MAX_REPLY_MEGABYTES * 1024 * 1024,
+      maxResponseSize: MAX_REPLY_BYTES,
       // Node's 250 ms for each address is too short for a slow link.
       autoSelectFamilyAttemptTimeout: 2500,
     });
@@ -93,12 +95,15 @@ async function send(dispatcher: Dispatcher, outgoing: HttpRequest): Promise<Http
 }
 
 async function exchange(dispatcher: Dispatcher, url: URL, outgoing: HttpRequest, signal: AbortSignal) {
-  const { method = "GET", headers, body } = outgoing;
+  const { method = "GET", body } = outgoing;
+  const headers = { ...outgoing.headers, "accept-encoding": "gzip" };
   const reply = await request(url, { dispatcher, method, headers, body, signal });
+  const bytes = Buffer.from(await reply.body.arrayBuffer());
+  const isPacked = reply.headers["content-encoding"] === "gzip" && bytes.length > 0;
   return {
     status: reply.statusCode,
     headers: Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, String(value)])),
-    text: await reply.body.text(),
+    text: (isPacked ? gunzipSync(bytes, { maxOutputLength: MAX_REPLY_BYTES }) : bytes).toString(),
   };
 }
 
@@ -116,11 +121,14 @@ function nameFault(error: unknown, host: string): HttpError {
   const code = errorCode(error);
   switch (code) {
     case "UND_ERR_RES_EXCEEDED_MAX_SIZE":
+    case "ERR_BUFFER_TOO_LARGE":
       return new HttpError("too-large", `${host} sent a reply over the limit of ${MAX_REPLY_MEGABYTES} MB`);
     case "UND_ERR_RES_CONTENT_LENGTH_MISMATCH":
     case "UND_ERR_SOCKET":
     case "ECONNRESET":
     case "EPIPE":
+    case "Z_BUF_ERROR":
+    case "Z_DATA_ERROR":
       return new HttpError("cut", `${host} cut its reply short`);
     default:
       return new HttpError("unreachable", `${host} could not be reached${code ? ` (${code})` : ""}`);
