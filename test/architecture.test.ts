@@ -1,0 +1,37 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { PROJECT } from "./support/index.ts";
+
+/** Top to bottom, as docs/architecture.md draws them. */
+const ROWS = [
+  ["cli"],
+  ["flows"],
+  ["checks", "report"],
+  ["github", "telegram", "workspace", "agent", "schedule"],
+  ["findings", "config"],
+  ["system"],
+];
+
+const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
+const folderOf = (file) => file.split("/")[0];
+const files = readdirSync(join(PROJECT, "src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
+
+function importsOf(file) {
+  const source = readFileSync(join(PROJECT, "src", file), "utf8");
+  return [...source.matchAll(/(?:from |import\()"(\.[^"]+\.ts)"/g)].map(([, path]) => join(dirname(file), path));
+}
+
+test("a folder imports only from the rows below it", () => {
+  const imports = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
+  const crossing = imports.filter(([file, target]) => folderOf(file) !== folderOf(target));
+  expect(files.filter((file) => rowOf(folderOf(file)) === -1)).toEqual([]);
+  expect(crossing.length).toBeGreaterThan(100);
+  expect(crossing.filter(([file, target]) => rowOf(folderOf(target)) <= rowOf(folderOf(file)))).toEqual([]);
+});
+
+test("every source file is reached from the command line", () => {
+  const reached = new Set(["cli/main.ts"]);
+  for (const file of reached) for (const target of importsOf(file)) reached.add(target);
+  expect(files.filter((file) => !reached.has(file))).toEqual([]);
+});

@@ -1,0 +1,32 @@
+import { gzipSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { createHttp } from "../../src/system/http.ts";
+import { FakeHealthchecks, serve } from "../support/index.ts";
+
+const GZIP = { "content-encoding": "gzip" };
+const TOO_MUCH = Buffer.alloc(33 * 1024 * 1024);
+
+async function fetchReply(status, headers, body) {
+  const server = await serve(new FakeHealthchecks());
+  server.fail(({ response }) => void response.writeHead(status, headers).end(body));
+  const http = createHttp({ httpProxy: "", httpsProxy: "", noProxy: "" });
+  onTestFinished(() => http.close());
+  return http.send({ url: server.pingUrl, timeout: 30_000 });
+}
+
+test("a packed reply is unpacked, and a 304 has nothing to unpack", async () => {
+  expect((await fetchReply(200, GZIP, gzipSync("größe"))).text).toBe("größe");
+  expect(await fetchReply(304, GZIP)).toMatchObject({ status: 304, text: "" });
+});
+
+test.each([
+  ["a packed reply that is cut", "cut", 200, GZIP, gzipSync("some words").subarray(0, 20)],
+  ["a reply past the limit", "too-large", 200, {}, TOO_MUCH],
+  ["a reply that unpacks past the limit", "too-large", 200, GZIP, gzipSync(TOO_MUCH)],
+  ["endless redirects", "redirected", 307, { location: "/again" }, ""],
+])("%s is a fault that shows no path", async (_, fault, status, headers, body) => {
+  await expect(fetchReply(status, headers, body)).rejects.toMatchObject({
+    fault,
+    message: expect.not.stringContaining("secret"),
+  });
+});
