@@ -44,7 +44,7 @@ export function sections(
     { title: "New", lines: lines("new"), most: Infinity },
     { title: title("Not checked", causes), lines: causeLines(causes.filter(isOpen), view), most: 8 },
     { title: "Resolved", lines: [...checkedAgain, ...lines("resolved", "came-and-went")], most: 8 },
-    { title: title("Still open", findings), lines: [...lines("reminder"), ...lines("open")], most: 8 },
+    { title: title("Still open", findings), lines: [...lines("reminder"), ...lines("open")], most: 5 },
     { title: "Muted", lines: lines("muted"), most: 3 },
   ].filter(hasLines);
 }

@@ -21,6 +21,8 @@ export interface View {
   tappable: boolean;
 }
 
+const GIST_LENGTH = 36;
+
 const ICONS: Record<Kind, string> = {
   watched: "🔴",
   release: "🔴",
@@ -40,17 +42,24 @@ const CHECK_WORDS: Record<CheckName, string> = {
   commands: "commands",
 };
 
-/** News gets room. What the user has read before gets about two rows of a phone. */
+/** News gets room. What the user has read before gets two or three rows of a phone. */
 export function findingLine(item: FindingItem, view: View, brief: boolean): Line {
   const { finding, scope } = item;
   const place = [scope.repo && shorten(scope.repo, 60), shorten(finding.subject, brief ? 32 : 70)];
-  const facts = [shorten(finding.detail, brief ? 36 : 160), timing(item, view)].filter(Boolean);
+  const facts = [brief ? gist(finding.detail) : shorten(finding.detail, 160), timing(item, view)].filter(Boolean);
   const line: Line = [
     { text: `${icon(item)} ` },
     { text: place.filter(Boolean).join(" "), url: finding.url },
     { text: facts.map((fact) => ` · ${fact}`).join("") },
   ];
   return isOpen(item) ? [...line, { text: "  " }, handle(item, view)] : line;
+}
+
+/** Cut between parts where that leaves enough: `CI › unit-tests` of `CI › unit-tests › Run the whole suite`. */
+function gist(detail: string): string {
+  if (detail.length <= GIST_LENGTH) return detail;
+  const end = Math.max(detail.lastIndexOf(" · ", GIST_LENGTH), detail.lastIndexOf(" › ", GIST_LENGTH));
+  return end >= GIST_LENGTH / 4 ? detail.slice(0, end) : shorten(detail, GIST_LENGTH);
 }
 
 function icon(item: FindingItem): string {
