@@ -45,6 +45,7 @@ export async function callModel(call: ModelCall): Promise<string> {
   const claude = readClaudeResult(result.stdout);
   if (claude) countCost(home, today, claude.total_cost_usd);
 
+  if (result.outcome === "timeout" && call.signal.aborted) throw failure("was ended at the timeout of the whole beat");
   if (result.outcome !== "exited") throw interruption(result.outcome, model);
   if (claude?.subtype === "error_max_budget_usd") throw failure("went over its budget", "Raise model.budgetUsd.");
   if (result.exitCode !== 0 || claude?.is_error || (claude && claude.subtype !== "success")) {

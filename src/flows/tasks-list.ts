@@ -3,12 +3,15 @@ import { TaskHistory } from "../agent/tasks-history.ts";
 import { nextRun } from "../agent/when-slots.ts";
 import { agentFolder, loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
+import { hasGap } from "../findings/history.ts";
+import { loadLedger } from "../findings/store.ts";
 import { formatDuration } from "../system/duration.ts";
 import { oneLine } from "../system/text.ts";
 import { formatMoment, localTime } from "../system/time.ts";
 import type { Context } from "./context.ts";
 import { loadTasks } from "./tasks-actions.ts";
 
+const NO_BEATS = "Tasks run only at beats, and there has been none lately. Find out why: heartbeat doctor";
 const NEVER = "No beat falls inside activeHours when it is due. Widen them, or give the task a time of its own.";
 
 /** One element of `tasks list --json`. */
@@ -40,6 +43,8 @@ export function listTasks(context: Context, { json }: { json?: boolean }): void 
     if (file.editedAt === 0) terminal.print("For a file to start from, run: heartbeat agent init");
   } else {
     terminal.print(rows.map((row) => describeRow(context, row, config, now)).join("\n\n"));
+    const ledger = loadLedger(home);
+    if (ledger.beats.length === 0 || hasGap(ledger, config.every, now)) terminal.print(`\n${NO_BEATS}`);
   }
 }
 

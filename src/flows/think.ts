@@ -73,5 +73,6 @@ function listFindings(findings: ReportedFinding[]): string {
     return `- ${[check, repo, title, url, `since ${since}`, muted && "muted"].filter(Boolean).join(" · ")}`;
   });
   if (findings.length > MOST_FINDINGS) lines.push(`and ${findings.length - MOST_FINDINGS} more`);
-  return lines.join("\n") || "No findings.";
+  // Claude Code attaches the file that an `@path` in its prompt names, even when it has no tools.
+  return lines.join("\n").replaceAll("@", "＠") || "No findings.";
 }
