@@ -1,5 +1,7 @@
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
-const HEADING = /^ {0,3}(#{1,6})(?:\s|(?<=##)(?=[^#]))(.*)$/;
+const HEADING = /^ {0,3}(#{1,6})(?:\s|$|(?<=##)(?=[^#]))(.*)$/;
+const UNDERLINE = /^ {0,3}(={3,}|-{3,})$/;
+const STARTS_A_TASK = /^\W*(when|do)\W*:/i;
 const CODE_SPAN_OR_COMMENT = /`[^`]*`|<!--.*?(?:-->|$)/g;
 
 export interface Line {
@@ -30,7 +32,7 @@ export function readSections(markdown: string): { sections: Section[]; unclosed:
   const { lines, unclosed } = readLines(markdown);
   let section: Section = { heading: null, lines: [] };
   const sections = [section];
-  for (const line of lines) {
+  for (const line of withoutUnderlines(lines)) {
     const [, marks, title = ""] = (!line.isCode && HEADING.exec(line.text)) || [];
     if (marks) {
       section = { heading: { ...line, level: marks.length, title: title.trim().replace(/ #+$/, "") }, lines: [] };
@@ -40,6 +42,20 @@ export function readSections(markdown: string): { sections: Section[]; unclosed:
     }
   }
   return { sections, unclosed };
+}
+
+/** An underlined line is a heading only where a task follows: elsewhere `---` is more likely meant as a rule. */
+function withoutUnderlines(lines: Line[]): Line[] {
+  const isUnderlined = (index: number) => {
+    const [title, underline, ...below] = lines.slice(index, index + 4);
+    if (!title?.text || title.isCode || !UNDERLINE.test(underline?.text ?? "")) return false;
+    const next = below.find(({ text }) => text)?.text ?? "";
+    return STARTS_A_TASK.test(next) && !STARTS_A_TASK.test(title.text) && !HEADING.test(title.text);
+  };
+  return lines.flatMap((line, index) => {
+    if (index > 0 && isUnderlined(index - 1)) return [];
+    return isUnderlined(index) ? { ...line, text: `## ${line.text}` } : line;
+  });
 }
 
 function readLines(markdown: string): { lines: Line[]; unclosed: OpenBlock | null } {

@@ -73,6 +73,6 @@ function listFindings(findings: ReportedFinding[]): string {
     return `- ${[check, repo, title, url, `since ${since}`, muted && "muted"].filter(Boolean).join(" · ")}`;
   });
   if (findings.length > MOST_FINDINGS) lines.push(`and ${findings.length - MOST_FINDINGS} more`);
-  // Claude Code attaches the file that an `@path` in its prompt names, even when it has no tools.
+  // Claude Code attaches the file that an `@path` in its prompt names, without calling a tool.
   return lines.join("\n").replaceAll("@", "＠") || "No findings.";
 }

@@ -14,6 +14,7 @@ test.each([
   ["a list in bold", "# Reflection\n- **When:** `0 19 * * *`\n* **do**: “ask”\n\nHow was it?"],
   ["the text first", "## Reflection\nHow was it?\n\nwhen: daily at 19:00\ndo: ask"],
   ["comments", "## Reflection <!-- a -->\nwhen: daily at 19:00 <!-- b\nc -->\ndo: ask\n\nHow was it?\n<!-- d -->"],
+  ["an underlined heading", "# Mine\n\nReflection\n---\n\nwhen: daily at 19:00\ndo: ask\n\nHow was it?\n---\n"],
   ["rules", "---\n## Reflection\nwhen: daily at 19:00\ndo: ask\n---\nHow was it?\n\n---\n"],
 ])("a task reads the same: %s", async (_, markdown) => {
   const box = await sandbox();
@@ -28,7 +29,7 @@ test.each([
   ["a comment", `<!--\n${GOOD}-->`],
   ["a comment that starts in a sentence", `Off for now <!-- because\n\n${GOOD}-->`],
   ["a quotation", "> ## Good\n> when: every 2h"],
-  ["prose", "## Style\nDo: keep it short\nWhen: the build is red, say so"],
+  ["prose", "## Style\nDo: keep it short\nBe dry.\nWhen: the build is red, say so"],
   ["an empty file", ""],
 ])("no task is in %s", (_, markdown) => {
   expect(parseTasks(markdown)).toMatchObject({ tasks: [], faults: [] });
