@@ -4,6 +4,7 @@ import { readTaskFile } from "../agent/tasks.ts";
 import { untrusted } from "../agent/untrusted.ts";
 import { agentFolder } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
+import { hasGap } from "../findings/history.ts";
 import { isOpen } from "../findings/ledger.ts";
 import { loadLedger } from "../findings/store.ts";
 import type { ReportedFinding } from "../report/json.ts";
@@ -62,10 +63,10 @@ function readGuidance(folder: string): string {
 }
 
 /** A model that took an empty list for an all-clear would give one that is not true. */
-function describeCoverage({ home }: Connected): string {
-  const { beats, causes } = loadLedger(home);
-  if (beats.length === 0) return "Nothing has been checked yet.";
-  return causes.some(isOpen) ? "Some checks could not run, so there may be more findings than these." : "";
+function describeCoverage({ home, config, now }: Connected): string {
+  const ledger = loadLedger(home);
+  if (ledger.beats.length === 0 || hasGap(ledger, config.every, now())) return "Nothing has been checked lately.";
+  return ledger.causes.some(isOpen) ? "Some checks could not run, so there may be more findings than these." : "";
 }
 
 function listFindings(findings: ReportedFinding[]): string {
