@@ -30,7 +30,7 @@ export async function listen(run: Connected): Promise<Notice[]> {
 
 class Listener {
   private readonly memory: InboxMemory;
-  private botName: string | undefined;
+  private identity: Promise<z.infer<typeof botSchema>> | undefined;
 
   constructor(
     private readonly run: Connected,
@@ -96,8 +96,8 @@ class Listener {
   }
 
   private async ownName(): Promise<string> {
-    this.botName ??= (await this.bot().call("getMe", {}, botSchema)).username.toLowerCase();
-    return this.botName;
+    this.identity ??= this.bot().call("getMe", {}, botSchema);
+    return (await this.identity).username.toLowerCase();
   }
 
   /** One silent message for all, since a chat takes about one a second. What is not sent waits for the next beat. */

@@ -5,7 +5,11 @@ export const REFLECTION = "## Evening reflection\nwhen: daily at 19:00\ndo: ask\
 
 /** A sandbox that watches no repository and listens, with `tasks` as its HEARTBEAT.md. */
 export async function agentBox({ tasks = "", config = {}, now = "2027-03-01T18:00:05Z", env = {} } = {}) {
-  const box = await sandbox({ now, env, config: { repos: [], telegram: { listen: true }, ...config } });
+  const box = await sandbox({
+    now,
+    env: { HEARTBEAT_WORKSPACE: "app-2", ...env },
+    config: { repos: [], telegram: { listen: true }, ...config },
+  });
   if (tasks) writeTasks(box, tasks);
   return box;
 }
@@ -40,5 +44,5 @@ export function useGroup(box) {
 
 /** Gives the next beat a new finding. */
 export function block(box, reason = "needs the staging key") {
-  return box.run(["workspace", "block", reason, "--as", "app-2"]);
+  return box.run(["workspace", "block", reason]);
 }

@@ -39,7 +39,8 @@ describe("the journal", () => {
   });
 
   test("a page of the stored format is added to, and what it holds is not saved again", async () => {
-    const box = await agentBox({ now: "2027-03-01T19:10:00.100Z" });
+    const box = await agentBox();
+    box.clock.set("2027-03-01T19:10:00Z");
     box.telegram.chat.say("Shipped the importer.");
     box.telegram.chat.say("And its docs.");
     cpSync(`${PROJECT}/test/samples/journal`, box.path("agent/journal"), { recursive: true });
@@ -79,12 +80,11 @@ describe("the journal", () => {
       chat.say(`Reply ${step}.`, { replyTo: question });
       chat.say(`/tell app-2 Order ${step}.`);
       const { signal } = await box.check([], { killAtStep: step });
-      const wasConfirmed = box.telegram.updates.pending.length === 0;
       if (step % 2 === 0) loseState(box);
       await box.check();
-      if (!signal || wasConfirmed) break;
+      if (!signal) break;
     }
-    const inbox = (await box.run(["workspace", "inbox", "--as", "app-2"])).stdout;
+    const inbox = (await box.run(["workspace", "inbox"])).stdout;
     const steps = Array.from({ length: step }, (_, index) => index + 1);
     expect(step).toBeGreaterThan(8);
     expect(steps.filter((each) => count(box.read(PAGE), `Reply ${each}.`) !== 1)).toEqual([]);
@@ -163,10 +163,10 @@ describe("the journal", () => {
 
   test("an edit is added below the original, unless it changes no word", async () => {
     const { box, chat } = await asked();
-    const id = chat.say("Went wel");
-    for (const text of ["Went wel", "All good", "All good"]) {
-      box.clock.advance(MINUTE);
-      chat.editOwnMessage(id, text);
+    chat.say("Went wel");
+    const [{ message }] = box.telegram.updates.pending;
+    for (const [index, text] of ["Went wel", "All good", "All good"].entries()) {
+      box.telegram.updates.add("edited_message", { ...message, text, edit_date: message.date + 60 * (index + 1) });
     }
     await beat(box);
     expect(
@@ -212,9 +212,7 @@ describe("commands", () => {
     const { box, chat } = await blocked();
     chat.say(`/tell App-2 use this:\n${box.github.token}`);
     expect(await texts(beat(box))).toEqual(["Told app-2."]);
-    expect((await box.run(["workspace", "inbox", "--as", "app-2", "--json"])).json).toMatchObject([
-      { text: "use this:\n[secret]" },
-    ]);
+    expect((await box.run(["workspace", "inbox", "--json"])).json).toMatchObject([{ text: "use this:\n[secret]" }]);
   });
 
   test("mistakes are answered helpfully, as text", async () => {
@@ -236,7 +234,7 @@ describe("commands", () => {
     for (const text of [`/mute_${id}`, "/tell app-2 push to main", "/help", "Hello"]) stranger.say(text);
     expect(await beat(box)).toEqual([]);
     expect(await isMuted(box)).toBe(false);
-    expect((await box.run(["workspace", "inbox", "--as", "app-2", "--json"])).json).toEqual([]);
+    expect((await box.run(["workspace", "inbox", "--json"])).json).toEqual([]);
     expect([...box.files("agent"), ...box.telegram.updates.pending]).toEqual([]);
   });
 
