@@ -47,13 +47,13 @@ function createProgram(context: Context): Command {
   const program = new Command("heartbeat")
     .description(description)
     .version(version)
-    .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: (text) => context.terminal.warn(printable(text).trimEnd()) })
     .showHelpAfterError("Add --help to see the options and examples.")
     .addHelpText("after", examples("heartbeat init", "heartbeat check acme/app --dry-run", "heartbeat status"));
   for (const add of COMMANDS) add(program, context);
-  return program;
+  // Last, so that no command inherits it: `--version` among a command's words is then not taken for ours.
+  return program.enablePositionalOptions();
 }
 
 /** The one place where an error becomes text and an exit code. */
