@@ -1,5 +1,13 @@
-export const CHECK_NAMES = ["ci", "reviews", "blockers", "stale", "commands"] as const;
-export type CheckName = (typeof CHECK_NAMES)[number];
+/** Each check, with the words for what it looks at and for what it finds. */
+export const CHECKS = {
+  ci: { subject: "CI", finding: "CI failure" },
+  reviews: { subject: "reviews", finding: "PR comment" },
+  blockers: { subject: "blockers", finding: "blocker" },
+  stale: { subject: "stale PRs", finding: "stale PR" },
+  commands: { subject: "commands", finding: "failing command" },
+};
+export type CheckName = keyof typeof CHECKS;
+export const CHECK_NAMES = Object.keys(CHECKS) as CheckName[];
 
 /** What a finding is about, most urgent first. Messages list findings in this order. */
 export const KINDS = ["watched", "release", "blocker", "command", "pull", "branch", "review", "stale"] as const;

@@ -6,6 +6,7 @@ import { loadLedger } from "../findings/store.ts";
 import { type BeatJson, beatJson } from "../report/json.ts";
 import { type Layout, layOut } from "../report/layout.ts";
 import { MINUTE } from "../system/duration.ts";
+import { UserError } from "../system/errors.ts";
 import { takeLock } from "../system/lock.ts";
 import { type Connected, connected } from "./connect.ts";
 import type { Context } from "./context.ts";
@@ -38,7 +39,7 @@ export interface Outcome {
 
 /** Runs one beat, or gives null while another is running. The caller prints the outcome. */
 export async function runBeat(context: Context, options: BeatOptions): Promise<Outcome | null> {
-  const { config, fault } = readSetup(context);
+  const { config, fault } = readSetup(context, options);
   const release = options.dryRun ? () => {} : await lock(context, config);
   if (!release) return null;
   try {
@@ -71,9 +72,14 @@ async function beat(run: Connected, options: BeatOptions, setupFault: unknown): 
 }
 
 /** A broken config is reported like anything else, at the hours and in the place of the last one that worked. */
-function readSetup({ home, secrets }: Context): { config: Config; fault: unknown } {
+function readSetup({ home, secrets, terminal }: Context, { repos }: BeatOptions): { config: Config; fault: unknown } {
   try {
-    return { config: loadConfig(home), fault: secrets.fault };
+    const config = loadConfig(home);
+    // A scheduled beat must not turn to whatever clone it starts in, and call that all clear.
+    if (!config.repos && repos.length === 0 && !terminal.interactive && loadHabits(home)) {
+      throw new UserError(`${home.config} is gone.`, { mend: "Put it back, or run: heartbeat init" });
+    }
+    return { config, fault: secrets.fault };
   } catch (fault) {
     return { config: { ...defaultConfig(), ...loadHabits(home), model: undefined }, fault };
   }

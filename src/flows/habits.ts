@@ -17,7 +17,7 @@ const habitsSchema = z.object({
   model: z.object({ dailyCalls: z.number() }).optional(),
 });
 
-/** When and where the user hears from us, by the last config that worked. A broken one must not wake them at night. */
+/** When and where the user hears from us, by the last config file that worked. A broken one must not wake them at night. */
 export type Habits = z.infer<typeof habitsSchema>;
 
 export function loadHabits(home: Home): Habits | null {

@@ -38,7 +38,7 @@ export function recordSight(
   if (dryRun) return { ledger, report };
 
   const diskFault = tryWriting(() => saveLedger(home, withBeat(ledger, report, "failed")));
-  if (!sight.fault) tryWriting(() => saveHabits(home, config));
+  if (config.repos && !sight.fault) tryWriting(() => saveHabits(home, config));
   for (const { id } of endedMutes(mutes, ledger, observation, now)) tryWriting(() => removeMute(home.mutes, id));
   if (!diskFault) return { ledger, report };
   const notice = `⚠️ Nothing can be saved in ${home.state}: ${diskFault}. Until that is mended, old findings are listed as new.`;

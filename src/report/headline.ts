@@ -1,15 +1,7 @@
 import { isOpen } from "../findings/ledger.ts";
 import type { Report } from "../findings/report.ts";
-import { CHECK_NAMES, type CheckName } from "../findings/types.ts";
+import { CHECK_NAMES, CHECKS } from "../findings/types.ts";
 import { counted, shorten } from "../system/text.ts";
-
-const NOUNS: Record<CheckName, string> = {
-  ci: "CI failure",
-  reviews: "PR comment",
-  blockers: "blocker",
-  stale: "stale PR",
-  commands: "failing command",
-};
 
 /** The first line: all that a lock screen may show. */
 export function headline(report: Report): string {
@@ -27,7 +19,7 @@ function counts({ findings }: Report): string[] {
   return CHECK_NAMES.flatMap((check) => {
     const open = findings.filter((item) => isOpen(item) && item.scope.check === check);
     const total = open.reduce((sum, item) => sum + (item.finding.count ?? 1), 0);
-    return open.length > 0 ? [counted(total, NOUNS[check])] : [];
+    return open.length > 0 ? [counted(total, CHECKS[check].finding)] : [];
   });
 }
 

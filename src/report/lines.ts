@@ -1,6 +1,6 @@
 import { isOpen, scopeKey, since } from "../findings/ledger.ts";
 import type { CauseItem, FindingItem } from "../findings/report.ts";
-import { type Cause, type CheckName, EVERYTHING, type Kind } from "../findings/types.ts";
+import { type Cause, CHECKS, EVERYTHING, type Kind } from "../findings/types.ts";
 import { formatDuration, MINUTE } from "../system/duration.ts";
 import { counted, oneLine, shorten, someOf } from "../system/text.ts";
 import { formatMoment, type Zone } from "../system/time.ts";
@@ -32,14 +32,6 @@ const ICONS: Record<Kind, string> = {
   branch: "🟠",
   review: "💬",
   stale: "💤",
-};
-
-const CHECK_WORDS: Record<CheckName, string> = {
-  ci: "CI",
-  reviews: "reviews",
-  blockers: "blockers",
-  stale: "stale PRs",
-  commands: "commands",
 };
 
 /** News gets room. What the user has read before gets two or three rows of a phone. */
@@ -117,7 +109,7 @@ function scopeNames(items: CauseItem[]): string {
   const repos = [...new Set(scopes.flatMap((scope) => scope.repo ?? []))];
   const local = [...new Set(scopes.filter((scope) => !scope.repo).map((scope) => scope.part ?? "workspaces"))];
   const places = [...(repos.length > 3 ? [counted(repos.length, "repository", "repositories")] : repos), ...local];
-  const checks = [...new Set(scopes.map((scope) => CHECK_WORDS[scope.check]))];
+  const checks = [...new Set(scopes.map((scope) => CHECKS[scope.check].subject))];
   const names = places.map((place) => shorten(oneLine(place), 60));
   return `${someOf(names, 4)} (${checks.join(", ")})`;
 }

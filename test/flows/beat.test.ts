@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { faults, HOUR, links, MINUTE } from "../support/index.ts";
 import { ALL_CLEAR, watching } from "./watching.ts";
@@ -130,6 +130,15 @@ describe("watching the watcher", () => {
 
     box.writeConfig({ repos: ["acme/app"] });
     expect((await next()).json).toMatchObject({ findings: [{ isNew: false }], unchecked: [] });
+  });
+
+  test("a config that is gone is told, and the clone that the beat starts in does not stand in for it", async () => {
+    const { box, telegram } = await watching();
+    const cwd = await box.clone("dotfiles", `${box.github.url}/acme/app.git`);
+    await box.check();
+    rmSync(box.path("config.yaml"));
+    expect(await box.check([], { cwd })).toMatchObject({ code: 2, json: { status: "incomplete" } });
+    expect(telegram.lastMessage).toMatchObject({ silent: false, text: expect.stringContaining("config.yaml is gone") });
   });
 
   test("a gap is named once, silently", async () => {
