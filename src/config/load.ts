@@ -31,10 +31,13 @@ export function agentFolder(home: Home, config: Config): string {
 
 export function parseConfig(text: string, path: string): Config {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { ...YAML_OPTIONS, lineCounter });
+  // Text copied from a web page has no-break spaces, which YAML takes for letters.
+  const document = parseDocument(text.replaceAll("\u00a0", " "), { ...YAML_OPTIONS, lineCounter });
   const refuse = ({ offset, problem, mend }: Fault) =>
     new UserError(`${path}, line ${lineCounter.linePos(offset).line}: ${shorten(oneLine(problem), 200)}.`, { mend });
 
+  const fence = text.search(/^```/m);
+  if (fence >= 0) throw refuse({ offset: fence, problem: "this is a Markdown code fence", mend: "Delete the line." });
   const syntaxFault = findSyntaxFault(document);
   if (syntaxFault) throw refuse(syntaxFault);
   const result = configSchema.safeParse(plainValue(document, path) ?? {});

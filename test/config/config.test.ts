@@ -48,6 +48,7 @@ test.each([
     { pulls: { drafts: false }, telegram: { listen: true } },
   ],
   ["stray spaces", 'every:   " 15 min "  \ntelegram: {topic: " 12"}', { every: 15 * MINUTE, telegram: { topic: 12 } }],
+  ["no-break spaces", "telegram:\n\u00a0\u00a0report:\u00a0news", { telegram: { report: "news" } }],
   ["one value for a list", "blockers:\n  labels: needs human", { blockers: { labels: ["needs human"] } }],
   ["a list with an empty item", "blockers:\n  labels:\n    - stuck\n    -", { blockers: { labels: ["stuck"] } }],
   [
@@ -76,6 +77,7 @@ test.each([
   ["telegram: {listen: maybe}", "telegram.listen must be true or false"],
   ["model: {command: ollama run llama3.2}", "must be claude, or a list such as"],
   ["ci:\n\trecent: 1h", "line 3: Tabs are not allowed as indentation"],
+  ["```", "line 2: this is a Markdown code fence"],
   ["repos: []", "line 2: Map keys must be unique"],
   ["ci:\n  branches:\n    - !main", "line 4: Unresolved tag: !main. Put quotes around"],
   ["ci:\n  branches:\n    - *-stable", "line 4: *-stable reads as a YAML alias. Put quotes around"],
