@@ -1,6 +1,15 @@
 import type { Command } from "commander";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
 
-export function addDoctor(program: Command, _context: Context): void {
-  program.command("doctor");
+export function addDoctor(program: Command, context: Context): void {
+  program
+    .command("doctor")
+    .summary("test the whole set-up, and say how to mend it")
+    .description("Test the whole set-up, and say how to mend it. Sends one silent message. Exits 1 on any fault.")
+    .addHelpText("after", examples("heartbeat doctor"))
+    .action(async () => {
+      const { doctor } = await import("../flows/doctor.ts");
+      if (!(await doctor(context))) process.exitCode = 1;
+    });
 }

@@ -1,6 +1,35 @@
 import type { Command } from "commander";
 import type { Context } from "../flows/context.ts";
+import { examples } from "./examples.ts";
+import { schedulerOption } from "./install.ts";
 
-export function addInit(program: Command, _context: Context): void {
-  program.command("init");
+export function addInit(program: Command, context: Context): void {
+  program
+    .command("init")
+    .summary("set up GitHub, Telegram and the schedule")
+    .description(
+      "Set up GitHub, Telegram and the schedule, asking for whatever the options leave open.\n" +
+        "Tokens come from prompts, or from GH_TOKEN (else the gh login) and TELEGRAM_BOT_TOKEN.",
+    )
+    .argument("[repos...]", "names, GitHub URLs or globs to watch")
+    .option("--chat-id <id>", "the Telegram chat to write to")
+    .option("--listen", "no other program uses the bot: find the chat by a pairing link, and read replies")
+    .option("--no-listen", "another program uses the bot: never read it")
+    .option("--timezone <zone>", "like Europe/Oslo; by default the machine's")
+    .option("--active-hours <range>", "when to send, like 08:00-22:00; by default all day")
+    .option("--install", "install the schedule too")
+    .option("--no-install", "do not offer to install the schedule")
+    .addOption(schedulerOption().implies({ install: true }))
+    .addHelpText(
+      "after",
+      examples(
+        "heartbeat init",
+        'heartbeat init acme/app "acme/ios-*" --listen --install',
+        "heartbeat init acme/app --chat-id 123456789 --active-hours 08:00-22:00",
+      ),
+    )
+    .action(async (repos, options) => {
+      const { init } = await import("../flows/init.ts");
+      await init(context, { ...options, repos });
+    });
 }

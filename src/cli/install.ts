@@ -1,6 +1,33 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Context } from "../flows/context.ts";
+import { SCHEDULER_NAMES } from "../schedule/types.ts";
+import { examples } from "./examples.ts";
 
-export function addInstall(program: Command, _context: Context): void {
-  program.command("install");
+export function schedulerOption(): Option {
+  return new Option("--scheduler <name>", "by default, the usual one on this machine").choices(SCHEDULER_NAMES);
+}
+
+export function addInstall(program: Command, context: Context): void {
+  program
+    .command("install")
+    .description("run a beat on a schedule, with launchd, systemd or cron")
+    .addOption(schedulerOption())
+    .option("--print", "show the plist, units or cron line, and change nothing")
+    .addHelpText("after", examples("heartbeat install", "heartbeat install --scheduler cron --print"))
+    .action(async (options) => {
+      const { install, isSetUp, printEntry } = await import("../flows/install.ts");
+      if (options.print) return printEntry(context, options.scheduler);
+      if (isSetUp(context) || !context.terminal.interactive) return install(context, options.scheduler);
+      const { init } = await import("../flows/init.ts");
+      return init(context, { repos: [], install: true, scheduler: options.scheduler });
+    });
+
+  program
+    .command("uninstall")
+    .description("stop the scheduled beats; the config and your data stay")
+    .addHelpText("after", examples("heartbeat uninstall"))
+    .action(async () => {
+      const { uninstall } = await import("../flows/install.ts");
+      await uninstall(context);
+    });
 }
