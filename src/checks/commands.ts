@@ -17,7 +17,9 @@ export const commands: MachineCheck = (machine) =>
   );
 
 function run({ run, timeout }: Command, { home, secrets, stop }: Machine): Promise<ProcessResult> {
-  const options = { cwd: home.root, env: secrets.childEnvironment(), timeout, signal: stop, maxOutput: 64_000 };
+  // A signal of its own, because Node warns of more than ten listeners on one.
+  const signal = AbortSignal.any([stop]);
+  const options = { cwd: home.root, env: secrets.childEnvironment(), timeout, signal, maxOutput: 64_000 };
   // One stream, so that the last line is the last one printed.
   return runProcess(["/bin/sh", "-c", `exec 2>&1\n${run}`], options);
 }

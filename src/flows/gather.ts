@@ -30,8 +30,8 @@ export interface Visit {
 
 type Target = Subject & { cache: RepoCache };
 
-/** Runs every repository check on `repos`, those that have waited longest first. */
-export async function gather(visit: Visit, repos: string[]): Promise<Inspection[]> {
+/** Runs every repository check on `repos`, those that have waited longest first. They are the last of `total`. */
+export async function gather(visit: Visit, repos: string[], total = repos.length): Promise<Map<string, Inspection[]>> {
   const { config, terminal } = visit.run;
   const interests = { branches: fixedStarts(config.ci.branches), labels: config.blockers.labels };
   const size = Math.min(Math.ceil(repos.length / QUERIES_WANTED), MOST_REPOS_A_QUERY) || 1;
@@ -42,11 +42,11 @@ export async function gather(visit: Visit, repos: string[]): Promise<Inspection[
     const overviewOf = askOverviews(visit.github, batch, interests);
     const inspections = batch.map(async (target) => {
       done.set(target.name, await inspectRepo(visit, target, overviewOf(target)));
-      terminal.progress(`Checked ${done.size} of ${repos.length} repositories`);
+      terminal.progress(`Checked ${total - repos.length + done.size} of ${total} repositories`);
     });
     return Promise.all(inspections);
   });
-  return repos.flatMap((name) => done.get(name) ?? []);
+  return done;
 }
 
 function targetOf({ repos }: Cache, name: string): Target {

@@ -8,7 +8,7 @@ import { DAY, formatDuration } from "../system/duration.ts";
 import { ifPresent } from "../system/files.ts";
 import type { Connected } from "./connect.ts";
 import { gather, type Visit } from "./gather.ts";
-import { choosePatterns, globsIn, selectRepos } from "./selection.ts";
+import { choosePatterns, expand, globsIn, selectRepos } from "./selection.ts";
 
 const WARN_OF_EXPIRY_WITHIN = 7 * DAY;
 const FORGET_AFTER = 30 * DAY;
@@ -46,9 +46,14 @@ export async function inspect(run: Connected, { repos, dryRun, stop }: InspectOp
   };
 }
 
+/** The repositories that globs matched last time do not wait for the new listing. */
 async function inspectGitHub(visit: Visit, patterns: string[]): Promise<Observation> {
-  const selection = await selectRepos(visit, patterns);
-  return { ...selection, inspections: [...selection.inspections, ...(await gather(visit, selection.repos))] };
+  const expected = expand(visit, patterns);
+  const [selection, early] = await Promise.all([selectRepos(visit, patterns), gather(visit, expected)]);
+  const added = selection.repos.filter((name) => !early.has(name));
+  const late = await gather(visit, added, selection.repos.length);
+  const inspections = selection.repos.flatMap((name) => early.get(name) ?? late.get(name) ?? []);
+  return { ...selection, inspections: [...selection.inspections, ...inspections] };
 }
 
 async function inspectWorkspaces(visit: Visit, dryRun: boolean): Promise<Inspection> {

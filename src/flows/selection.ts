@@ -2,8 +2,9 @@ import { matcher } from "../checks/globs.ts";
 import { isGlob, parseRepoPattern, REPO_EXAMPLE } from "../config/repos.ts";
 import { MAX_REPOS } from "../config/schema.ts";
 import type { Cause, Inspection, Notice, Observation } from "../findings/types.ts";
+import type { Cache } from "../github/cache.ts";
 import { causeOf } from "../github/faults.ts";
-import { ownerOf } from "../github/names.ts";
+import { ownerOf, sameName } from "../github/names.ts";
 import { reposOf } from "../github/owners.ts";
 import { cloneRepo } from "../github/remote.ts";
 import { UserError } from "../system/errors.ts";
@@ -24,14 +25,6 @@ const TOO_MANY: Cause = {
   mend: 'Narrow the glob, or leave some out with "!".',
   needsUser: true,
 };
-
-interface Expansion {
-  glob: string;
-  repos: string[];
-  dropped: string[];
-  /** Why the owner's repositories could not be listed. */
-  fault: Cause | null;
-}
 
 /** The arguments, else the config's repositories, else the current clone's. */
 export async function choosePatterns({ config, cwd, secrets }: Connected, typed: string[]): Promise<string[]> {
@@ -55,65 +48,72 @@ function parseArguments(typed: string[]): string[] {
   throw new UserError("The arguments only leave repositories out.", { mend: 'Add a glob such as "acme/*".' });
 }
 
-/** Turns patterns into repositories. The inspections are those of the globs. */
-export async function selectRepos(visit: Visit, patterns: string[]): Promise<Observation> {
-  const { cache, run } = visit;
-  const configured = run.config.repos ?? [];
-  const lastListed = globsIn(configured).map((glob) => cache.globs[glob]?.filter(matching(glob, configured)));
-  const watched = [...namesIn(configured), ...lastListed.flatMap((repos) => repos ?? [])];
-  const expansions = await expandGlobs(visit, patterns);
+/** The repositories that `patterns` stand for, by what their globs last matched. */
+export function expand({ cache, run }: Visit, patterns: string[]): string[] {
+  // In the configured spelling, so that a finding is the same one however its repository was typed.
+  const spellings = byLowerCase(allMatches(cache, run.config.repos ?? []));
+  const chosen = [...byLowerCase(allMatches(cache, patterns))];
+  return chosen.slice(0, MAX_REPOS).map(([key, name]) => spellings.get(key) ?? name);
+}
 
-  // The configured spelling, so that a finding is the same one however its repository was typed.
-  const spellings = byLowerCase([...watched, ...namesIn(patterns), ...expansions.flatMap(({ repos }) => repos)]);
-  const chosen = byLowerCase([...namesIn(patterns), ...expansions.flatMap(({ repos }) => repos)]);
-  const repos = [...chosen].slice(0, MAX_REPOS).map(([key, name]) => spellings.get(key) ?? name);
-  const isWhole =
-    patterns === run.config.repos ||
-    (!lastListed.includes(undefined) && watched.every((name) => chosen.has(name.toLowerCase())));
-  const isSure = chosen.size <= MAX_REPOS && expansions.every(({ fault }) => !fault);
-  const dropped = expansions.map((each) => ({
-    ...each,
-    dropped: each.dropped.filter((name) => !chosen.has(name.toLowerCase())),
-  }));
+/** Lists the globs afresh. The inspections are the globs' own. */
+export async function selectRepos(visit: Visit, patterns: string[]): Promise<Observation> {
+  const { cache } = visit;
+  const before = expand(visit, patterns);
+  const faults = await listGlobs(visit, globsIn(patterns));
+  const chosen = byLowerCase(allMatches(cache, patterns));
+  const limit = chosen.size > MAX_REPOS ? TOO_MANY : null;
+  const inspections = globsIn(patterns).map((glob): Inspection => {
+    const cause = faults.get(glob) ?? (matchesOf(cache, glob, patterns).length === 0 ? NO_MATCH : limit);
+    return { check: "ci", repo: glob, findings: [], cause };
+  });
+  const whole = faults.size > 0 || limit ? "unsure" : "all";
   return {
-    repos,
-    inspections: expansions.map((expansion) => inspectGlob(expansion, chosen.size)),
-    coverage: isWhole ? (isSure ? "all" : "unsure") : "some",
-    notices: dropped.flatMap(noticeDropped),
+    repos: expand(visit, patterns),
+    inspections,
+    coverage: leavesOut(visit, patterns, chosen) ? "some" : whole,
+    notices: noticeDropped(before.filter((name) => !chosen.has(name.toLowerCase()))),
   };
 }
 
-function expandGlobs(visit: Visit, patterns: string[]): Promise<Expansion[]> {
-  const { globs } = visit.cache;
-  const listings = new Map<string, Promise<string[]>>();
-  const expansions = globsIn(patterns).map(async (glob) => {
-    const owner = ownerOf(glob).toLowerCase();
-    const listing = listings.get(owner) ?? readAt(visit, owner, "", (reader) => reposOf(reader, owner));
-    listings.set(owner, listing);
-    const isWanted = matching(glob, patterns);
-    const before = globs[glob]?.filter(isWanted) ?? [];
+/** Stores what each glob matches. One that cannot be listed keeps its last matches, and gets a cause. */
+async function listGlobs(visit: Visit, globs: string[]): Promise<Map<string, Cause>> {
+  const faults = new Map<string, Cause>();
+  const listOwner = async (owner: string) => {
+    const own = globs.filter((glob) => sameName(ownerOf(glob), owner));
     try {
-      const matches = (await listing).filter(matching(glob, []));
-      globs[glob] = matches;
-      const now = byLowerCase(matches);
-      const dropped = before.filter((name) => !now.has(name.toLowerCase()));
-      return { glob, repos: matches.filter(isWanted), dropped, fault: null };
+      const repos = await readAt(visit, owner, "", (reader) => reposOf(reader, owner));
+      for (const glob of own) visit.cache.globs[glob] = repos.filter(matching(glob, []));
     } catch (error) {
-      return { glob, repos: before, dropped: [], fault: causeOf(error) };
+      for (const glob of own) faults.set(glob, causeOf(error));
     }
-  });
-  return Promise.all(expansions);
+  };
+  await Promise.all([...byLowerCase(globs.map(ownerOf)).keys()].map(listOwner));
+  return faults;
 }
 
-function inspectGlob({ glob, repos, fault }: Expansion, total: number): Inspection {
-  const limit = total > MAX_REPOS ? TOO_MANY : null;
-  return { check: "ci", repo: glob, findings: [], cause: fault ?? (repos.length === 0 ? NO_MATCH : limit) };
+/** Whether arguments leave out a configured repository, or might. */
+function leavesOut({ cache, run }: Visit, patterns: string[], chosen: Map<string, string>): boolean {
+  const configured = run.config.repos ?? [];
+  if (patterns === configured) return false;
+  const isUnlisted = (glob: string) => !cache.globs[glob];
+  const isLeftOut = (name: string) => !chosen.has(name.toLowerCase());
+  return globsIn(configured).some(isUnlisted) || allMatches(cache, configured).some(isLeftOut);
 }
 
-function noticeDropped({ glob, dropped }: Expansion): Notice[] {
+function noticeDropped(dropped: string[]): Notice[] {
   if (dropped.length === 0) return [];
   const why = "archived, renamed, deleted or hidden from the token";
-  return [{ text: `No longer in ${glob}: ${someOf(dropped, 5)} (${why})`, lasting: false }];
+  return [{ text: `No longer watched: ${someOf(dropped, 5)} (${why})`, lasting: false }];
+}
+
+function allMatches(cache: Cache, patterns: string[]): string[] {
+  const named = patterns.filter((pattern) => !isExclusion(pattern) && !isGlob(pattern));
+  return [...named, ...globsIn(patterns).flatMap((glob) => matchesOf(cache, glob, patterns))];
+}
+
+function matchesOf(cache: Cache, glob: string, patterns: string[]): string[] {
+  return cache.globs[glob]?.filter(matching(glob, patterns)) ?? [];
 }
 
 /** Exclusions apply to globs alone: a repository that is named is always checked. */
@@ -123,10 +123,6 @@ function matching(glob: string, patterns: string[]): (name: string) => boolean {
 
 export function globsIn(patterns: string[]): string[] {
   return [...byLowerCase(patterns.filter((pattern) => !isExclusion(pattern) && isGlob(pattern))).values()];
-}
-
-function namesIn(patterns: string[]): string[] {
-  return patterns.filter((pattern) => !isExclusion(pattern) && !isGlob(pattern));
 }
 
 function isExclusion(pattern: string): boolean {

@@ -98,7 +98,7 @@ export class GitHub {
         this.health[call.api].failed(error);
         throw error;
       }
-      await sleep(retryAfter, null, { signal: this.stop }).catch(() => {});
+      await sleep(retryAfter, null, { signal: this.health[call.api].signal }).catch(() => {});
     }
   }
 

@@ -3,7 +3,7 @@ import { type Connection, pageOf, select } from "./graph.ts";
 import { timestamp } from "./replies.ts";
 import type { Branch, Head } from "./repository.ts";
 
-const ROLLUPS: Record<string, Head["rollup"]> = { SUCCESS: "green", FAILURE: "red", ERROR: "red" };
+const ROLLUPS: Record<string, Head["rollup"]> = { SUCCESS: "green", FAILURE: "red", ERROR: "red", UNKNOWN: "unknown" };
 
 // `state` alone: with `contexts` it counts superseded runs, and fine-grained tokens are refused.
 const COMMIT = "oid statusCheckRollup { state }";

@@ -6,6 +6,8 @@ import { parseReply } from "./replies.ts";
 /** A page that GitHub can always finish. */
 export const SMALL_PAGE = 10;
 
+type Tree = QueryResult["data"];
+
 /** Gives the variable that stands for `value`, so that nobody's text becomes part of a query. */
 export type Bind = (value: unknown, type?: string) => string;
 
@@ -60,10 +62,9 @@ export class Graph {
 
   /** Throws unless the answer is whole. */
   async ask<T>(query: Query, schema: z.ZodType<T>, { divisible = false } = {}): Promise<T> {
-    const { data, errors } = await this.github.query(this.owner, query, { divisible });
-    const [first] = errors.filter((each) => !isHarmless(each));
-    if (first) throw first.error;
-    return parseReply(schema, data);
+    const result = await this.github.query(this.owner, query, { divisible });
+    ensureWhole(result);
+    return parseReply(schema, result.data);
   }
 
   /** The nodes of `first` and of every page after it. Without `first` it starts at the beginning. */
@@ -93,7 +94,19 @@ export class Graph {
   }
 }
 
-/** A token may be unable to see a team whose review was asked for, and a thread may be deleted just as it is read. */
-export function isHarmless({ path, error }: QueryResult["errors"][number]): boolean {
-  return path.includes("requestedReviewer") || (path[0] === "nodes" && isFault(error, "not-found"));
+/** Throws for an error at or below `alias`, unless the answer is of use without that part. */
+export function ensureWhole({ data, errors }: QueryResult, alias?: string): void {
+  for (const { path, error } of errors) {
+    if (alias !== undefined && path[0] !== alias) continue;
+    // A token may be unable to see a team whose review was asked for, and a thread may be deleted just as it is read.
+    if (path.includes("requestedReviewer") || (path[0] === "nodes" && isFault(error, "not-found"))) continue;
+    // A refused rollup comes as null, which would read as a commit without checks.
+    const commit = path.at(-1) === "statusCheckRollup" ? objectAt(data, path.slice(0, -1)) : undefined;
+    if (!commit) throw error;
+    commit.statusCheckRollup = { state: "UNKNOWN" };
+  }
+}
+
+function objectAt(data: Tree, path: (string | number)[]): Tree | undefined {
+  return path.reduce<Tree | undefined>((parent, step) => parent?.[step] as Tree | undefined, data);
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { GitHubError } from "./faults.ts";
 
 const FAILURES_IN_A_ROW = 8;
@@ -12,6 +13,7 @@ export class Health {
 
   constructor(stop: AbortSignal) {
     this.signal = AbortSignal.any([stop, this.down.signal]);
+    setMaxListeners(0, this.signal);
   }
 
   /** Throws the reason why the API was given up, if it was. */

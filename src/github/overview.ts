@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { GitHub, QueryResult } from "./client.ts";
 import * as connections from "./connections.ts";
 import { isFault } from "./faults.ts";
-import { type Bind, buildQuery, Graph, isHarmless, SMALL_PAGE, select } from "./graph.ts";
+import { type Bind, buildQuery, ensureWhole, Graph, SMALL_PAGE, select } from "./graph.ts";
 import { ownerOf, sameName } from "./names.ts";
 import { parseReply } from "./replies.ts";
 import type { Layout, Pull } from "./repository.ts";
@@ -100,10 +100,9 @@ function selectRepo({ name, hints }: Subject, interests: Interests, pageSize: nu
   }`;
 }
 
-function nodeAt({ data, errors }: QueryResult, alias: string): RepositoryNode {
-  const failure = errors.find((each) => each.path[0] === alias && !isHarmless(each));
-  if (failure) throw failure.error;
-  return parseReply(repositoryNode, data[alias]);
+function nodeAt(result: QueryResult, alias: string): RepositoryNode {
+  ensureWhole(result, alias);
+  return parseReply(repositoryNode, result.data[alias]);
 }
 
 /** Reads whatever did not fit on a first page. */

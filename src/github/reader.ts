@@ -14,6 +14,9 @@ export interface Resource<T> {
   schema: ZodType<T>;
 }
 
+/** A 404 is given, not thrown, since it can be an answer. */
+type Answer = Reply | GitHubError;
+
 interface Kept {
   etag?: string;
   value: unknown;
@@ -41,9 +44,16 @@ export async function allPages<Item>(read: (page: number) => Promise<Item[]>): P
   return items;
 }
 
+/** For a request that is sent now and awaited later, or never. */
+export function ahead<T>(request: Promise<T>): Promise<T> {
+  request.catch(() => {});
+  return request;
+}
+
 /** Reads below one root, such as a repository, for one beat. What has not changed since the last costs no quota. */
 export class Reader {
-  private readonly replies = new Map<string, Promise<Reply | GitHubError>>();
+  private readonly sentAhead = new Map<string, Promise<Answer>>();
+  private readonly refreshed = new Map<string, Promise<Kept>>();
   private readonly used: KeptReplies = {};
   private hasFailed = false;
 
@@ -56,8 +66,8 @@ export class Reader {
 
   /** Sends at once what the last beat watched, so that a quiet beat is a single round trip. */
   askAhead(): void {
-    for (const [path, { watched }] of Object.entries(this.kept)) {
-      if (watched) this.ask(path).catch(() => {});
+    for (const [path, { watched, etag }] of Object.entries(this.kept)) {
+      if (watched) this.sentAhead.set(path, ahead(this.request(path, etag)));
     }
   }
 
@@ -88,25 +98,24 @@ export class Reader {
     return { ...Object.fromEntries(recent), ...this.used };
   }
 
-  private refresh({ path, schema }: Resource<unknown>): Promise<Kept> {
-    return this.noteFailure(async () => {
-      const reply = await this.ask(path);
-      const unchanged = !(reply instanceof GitHubError) && reply.status === 304 ? this.kept[path] : undefined;
-      const etag = reply instanceof GitHubError ? undefined : reply.headers.etag;
-      const content = unchanged ?? { etag, value: contentOf(reply, schema) };
-      this.used[path] = { ...content, askedAt: this.now, watched: this.used[path]?.watched ?? false };
-      return this.used[path];
-    });
+  private refresh(resource: Resource<unknown>): Promise<Kept> {
+    const entry = this.refreshed.get(resource.path) ?? this.noteFailure(() => this.revalidate(resource));
+    this.refreshed.set(resource.path, entry);
+    return entry;
   }
 
-  private ask(path: string): Promise<Reply | GitHubError> {
-    const reply = this.replies.get(path) ?? this.request(path, this.kept[path]?.etag);
-    this.replies.set(path, reply);
-    return reply;
+  private async revalidate({ path, schema }: Resource<unknown>): Promise<Kept> {
+    const kept = this.kept[path];
+    const answer = await (this.sentAhead.get(path) ?? this.request(path, kept?.etag));
+    // A whole reply is many times the size of what is taken from it.
+    this.sentAhead.delete(path);
+    const { status, headers } = answer instanceof GitHubError ? { status: 404, headers: null } : answer;
+    const content = kept && status === 304 ? kept : { etag: headers?.etag, value: contentOf(answer, schema) };
+    this.used[path] = { ...content, askedAt: this.now, watched: false };
+    return this.used[path];
   }
 
-  /** A 404 is given, not thrown, since it can be an answer. */
-  private async request(path: string, etag?: string): Promise<Reply | GitHubError> {
+  private async request(path: string, etag?: string): Promise<Answer> {
     try {
       return await this.github.get(this.place.owner, this.place.root + path, etag);
     } catch (error) {
@@ -125,7 +134,7 @@ export class Reader {
   }
 }
 
-function contentOf<T>(reply: Reply | GitHubError, schema: ZodType<T>): T {
+function contentOf<T>(reply: Answer, schema: ZodType<T>): T {
   if (!(reply instanceof GitHubError)) return parseReply(schema, reply.data);
   const absent = schema.safeParse(null);
   if (!absent.success) throw reply;

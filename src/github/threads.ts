@@ -18,18 +18,23 @@ const reply = z.object({ nodes: z.array(thread.nullable()) });
 
 /** By thread id. A thread that is only a draft of the token's owner is left out. */
 export async function readOpenings(graph: Graph, ids: string[]): Promise<Record<string, Opening>> {
-  const openings: Record<string, Opening> = {};
-  for (let start = 0; start < ids.length; start += IDS_A_QUERY) {
-    const query = buildQuery(
-      (bind) => `nodes(ids: ${bind(ids.slice(start, start + IDS_A_QUERY), "[ID!]!")}) {
-        ... on PullRequestReviewThread { id comments(first: 5) { nodes { state author { login } url createdAt } } }
-      }`,
-    );
-    const { nodes } = await graph.ask(query, reply);
-    for (const { id, comments } of nodes.filter((node) => node !== null)) {
-      const first = comments.nodes.find((each) => each && each.state !== "PENDING");
-      if (first) openings[id] = { author: first.author, url: first.url, at: first.createdAt };
-    }
-  }
-  return openings;
+  const batches = Array.from({ length: Math.ceil(ids.length / IDS_A_QUERY) }, (_, index) =>
+    ids.slice(index * IDS_A_QUERY, (index + 1) * IDS_A_QUERY),
+  );
+  const threads = (await Promise.all(batches.map((batch) => readThreads(graph, batch)))).flat();
+  const openings = threads.flatMap(({ id, comments }) => {
+    const first = comments.nodes.find((each) => each && each.state !== "PENDING");
+    return first ? [[id, { author: first.author, url: first.url, at: first.createdAt }] as const] : [];
+  });
+  return Object.fromEntries(openings);
+}
+
+async function readThreads(graph: Graph, ids: string[]) {
+  const query = buildQuery(
+    (bind) => `nodes(ids: ${bind(ids, "[ID!]!")}) {
+      ... on PullRequestReviewThread { id comments(first: 5) { nodes { state author { login } url createdAt } } }
+    }`,
+  );
+  const { nodes } = await graph.ask(query, reply);
+  return nodes.filter((node) => node !== null);
 }

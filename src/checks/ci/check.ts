@@ -1,5 +1,6 @@
 import type { Finding } from "../../findings/types.ts";
 import type { RunPage, Workflow } from "../../github/actions.ts";
+import { ahead } from "../../github/reader.ts";
 import { type Layout, layoutByRest, type Pull } from "../../github/repository.ts";
 import { MINUTE } from "../../system/duration.ts";
 import { openPulls } from "../pulls.ts";
@@ -7,8 +8,9 @@ import type { Outcome, Repo, RepoCheck } from "../types.ts";
 import { confirm, jobsKey } from "./confirm.ts";
 import { describeExternal, describeSwitchedOff, describeTrouble } from "./describe.ts";
 import { type ExternalVerdict, judgeExternal } from "./external.ts";
+import { followRuns, readEarlierAttempts, readHeads } from "./follow.ts";
 import { worthKeeping } from "./keep.ts";
-import { catchUp, followRuns, listingPage, readEarlierAttempts, readHeads } from "./listing.ts";
+import { catchUp, listingPage } from "./listing.ts";
 import { emptyHistory, emptyMemory, type Memory } from "./memory.ts";
 import { Places } from "./places.ts";
 import { searchBuried } from "./search.ts";
@@ -22,28 +24,22 @@ const RUNS_APPEAR_WITHIN = 10 * MINUTE;
 export const ci: RepoCheck = { name: "ci", isOn: () => true, inspect };
 
 async function inspect(repo: Repo): Promise<Outcome> {
-  const pulls = settled(openPulls(repo));
-  const workflows = settled(recallWorkflows(repo.rest, repo.name));
+  const pulls = ahead(openPulls(repo));
+  const workflows = ahead(recallWorkflows(repo.rest, repo.name));
   const [firstPage, layout] = await Promise.all([repo.rest.watch(listingPage(1)), readLayout(repo)]);
   const known = await pulls.catch(() => null);
   const survey = beginSurvey(repo, layout, known ?? []);
   await survey.attempt(pulls);
 
-  const [external] = await Promise.all([
-    repo.config.ci.external ? judgeExternal(survey) : [],
-    gather(survey, firstPage, workflows),
-  ]);
+  await gather(survey, firstPage, workflows);
   // Without the pull requests, their branches would pass for branches that have none.
   const verdicts = judge(survey).filter(({ place }) => known !== null || place.kind === "watched");
   const findings = await describe(survey, verdicts, (await survey.attempt(workflows)) ?? []);
+  const redPulls = verdicts.flatMap(({ key, place }) => (place.kind === "pull" && findings.has(key) ? place.pull : []));
+  const external = repo.config.ci.external ? await judgeExternal(survey, new Set(redPulls)) : [];
   remember(survey, verdicts, external);
-  return { findings: [...findings, ...external.map((each) => describeExternal(each, layout))], cause: survey.cause };
-}
-
-/** For a request that is sent now and awaited later, or never. */
-function settled<T>(request: Promise<T>): Promise<T> {
-  request.catch(() => {});
-  return request;
+  const externalFindings = external.map((verdict) => describeExternal(verdict, layout));
+  return { findings: [...findings.values(), ...externalFindings], cause: survey.cause };
 }
 
 function readLayout({ overview, rest, config }: Repo): Promise<Layout> {
@@ -81,10 +77,11 @@ function judge(survey: Survey): Verdict[] {
   return verdicts.filter(({ trouble }) => !places.isIgnoredWorkflow(trouble.run));
 }
 
-async function describe(survey: Survey, verdicts: Verdict[], recalled: Workflow[]): Promise<Finding[]> {
+async function describe(survey: Survey, verdicts: Verdict[], recalled: Workflow[]): Promise<Map<string, Finding>> {
   const { layout, places, now } = survey;
   const mustBeCurrent = verdicts.length > 0 || recalled.some(isSwitchedOff) || mayBeSwitchedOff(survey.runs(), now);
-  const [workflows = recalled] = mustBeCurrent ? [await survey.attempt(watchWorkflows(survey.rest))] : [];
+  const current = mustBeCurrent ? await survey.attempt(watchWorkflows(survey.rest)) : undefined;
+  const workflows = current ?? recalled;
   const findings = new Map<string, Finding>();
   for (const workflow of workflows.filter((each) => isSwitchedOff(each) && isCounted(each, places))) {
     const finding = describeSwitchedOff(workflow, layout);
@@ -95,14 +92,14 @@ async function describe(survey: Survey, verdicts: Verdict[], recalled: Workflow[
     const particulars = confirmed[index];
     if (particulars) findings.set(verdict.key, describeTrouble(verdict, particulars, layout));
   }
-  return [...findings.values()];
+  return findings;
 }
 
 /** An incomplete beat ends no streak. */
 function remember(survey: Survey, verdicts: Verdict[], external: ExternalVerdict[]): void {
-  const { memory, places, recentSince, now, cause } = survey;
+  const { memory, cause } = survey;
   const { history } = memory;
-  history.runs = worthKeeping(survey.runs(), places, recentSince, now);
+  history.runs = worthKeeping(survey);
   history.vanished = history.vanished.filter((id) => history.runs.some((run) => run.id === id));
   const troubles = Object.fromEntries(verdicts.map(({ key, trouble }) => [key, trouble]));
   const failures = Object.fromEntries(external.map(({ key, failure }) => [key, failure]));

@@ -2,9 +2,9 @@ import { actions, type Run } from "../../github/actions.ts";
 import { commits, type Report } from "../../github/commits.ts";
 import { GitHubError, isFault } from "../../github/faults.ts";
 import { allPages } from "../../github/reader.ts";
-import type { Head } from "../../github/repository.ts";
+import type { Head, Pull } from "../../github/repository.ts";
 import { DAY } from "../../system/duration.ts";
-import { runsAt } from "./listing.ts";
+import { runsAt } from "./follow.ts";
 import type { ExternalFailure } from "./memory.ts";
 import { groupRuns } from "./runs.ts";
 import type { Survey } from "./survey.ts";
@@ -14,8 +14,8 @@ const HARMLESS = ["success", "skipped", "neutral"];
 
 const NO_ROLLUP = new GitHubError({
   key: "no-rollup",
-  reason: "Checks of CI services other than Actions need GraphQL with this token, and GraphQL did not answer",
-  mend: null,
+  reason: "Checks of CI services other than Actions cannot be read: this token gets them only by GraphQL, which failed",
+  mend: "If it lasts, use a classic token, or set ci.external to false.",
   needsUser: false,
 });
 
@@ -25,8 +25,11 @@ export interface ExternalVerdict {
   failure: ExternalFailure;
 }
 
-/** Failures that services other than Actions report at the head of a watched branch or pull request. */
-export async function judgeExternal(survey: Survey): Promise<ExternalVerdict[]> {
+/**
+ * Failures that services other than Actions report at the head of a watched branch or pull request.
+ * `explained` are the pull requests with a failed run. No more requests are spent on why those are red.
+ */
+export async function judgeExternal(survey: Survey, explained: Set<Pull>): Promise<ExternalVerdict[]> {
   const { places, memory } = survey;
   const heads: [Place, Head][] = [
     ...places.watched.map(({ name, head }): [Place, Head] => [{ kind: "watched", name }, head]),
@@ -34,7 +37,9 @@ export async function judgeExternal(survey: Survey): Promise<ExternalVerdict[]> 
   ];
   const verdicts = heads.map(async ([place, head]) => {
     const key = keyOf(place, "external");
-    const failure = await survey.attempt(failureAt(survey, head, memory.external[key]));
+    const previous = memory.external[key];
+    if (place.kind === "pull" && explained.has(place.pull) && !previous) return [];
+    const failure = await survey.attempt(failureAt(survey, head, previous));
     return failure ? [{ key, place, failure }] : [];
   });
   return (await Promise.all(verdicts)).flat();

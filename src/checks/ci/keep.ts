@@ -2,6 +2,7 @@ import type { Run } from "../../github/actions.ts";
 import { DAY } from "../../system/duration.ts";
 import type { Places } from "./places.ts";
 import { groupRuns } from "./runs.ts";
+import type { Survey } from "./survey.ts";
 import { CANCELLED_IN_A_ROW } from "./verdicts.ts";
 
 /** GitHub allows re-runs for 30 days, and ends every run within 35. */
@@ -12,7 +13,9 @@ export function mayChange(run: Run, now: number): boolean {
 }
 
 /** The runs that a later verdict can depend on. All lists of runs here are oldest first. */
-export function worthKeeping(runs: Run[], places: Places, recentSince: number, now: number): Run[] {
+export function worthKeeping(survey: Survey): Run[] {
+  const { places, recentSince, now } = survey;
+  const runs = survey.runs();
   const keep = (lane: Run[]) => [
     ...lane.filter((run) => run.finished).slice(-CANCELLED_IN_A_ROW),
     ...lane.filter((run) => run.verdict === "passed").slice(-1),
@@ -24,7 +27,9 @@ export function worthKeeping(runs: Run[], places: Places, recentSince: number, n
 }
 
 /** The runs on branches and tags whose end or re-run would change a verdict. */
-export function worthFollowing(runs: Run[], places: Places, recentSince: number, now: number) {
+export function worthFollowing(survey: Survey): { watched: Run[]; others: Run[] } {
+  const { places, recentSince, now } = survey;
+  const runs = survey.runs();
   const follow = (lanes: Run[][]) =>
     lanes.flatMap((lane) => inPlay(lane, now)).filter((run) => mayChange(run, now) && !places.isIgnoredWorkflow(run));
   return {

@@ -2,7 +2,7 @@ import { type Clock, HOUR, SECOND } from "../clock.ts";
 import type { Repo } from "./world/repo.ts";
 import { sameName } from "./world/world.ts";
 
-export type Permission = "metadata" | "actions" | "pulls" | "issues" | "contents" | "statuses" | "checks";
+export type Permission = "metadata" | "actions" | "pulls" | "issues" | "contents" | "statuses" | "checks" | "rollups";
 
 export type AccessOptions = Partial<Pick<Access, "fineGrainedFor" | "lacks" | "expiresAt" | "revoked">>;
 

@@ -23,6 +23,7 @@ export function commitNode(context: Context, commit: Commit): Node {
 /** Asking for `contexts` needs the right to read checks, and makes `state` count superseded runs. */
 export function rollupField(context: Context, commit: Commit) {
   return (_parameters: unknown, { fieldNodes, fragments }: GraphQLResolveInfo): Node | null => {
+    need(context, "rollups");
     const definitions = Object.values(fragments);
     const selected = fieldNodes.flatMap(({ selectionSet }) => fieldsOf({ definitions }, selectionSet));
     const superseded = selected.some(({ name }) => name.value === "contexts");

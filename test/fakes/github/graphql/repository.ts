@@ -1,7 +1,6 @@
 import type { Commit } from "../world/commit.ts";
 import type { Issue } from "../world/issue.ts";
 import type { Repo } from "../world/repo.ts";
-import { sameName } from "../world/world.ts";
 import { commitNode } from "./commit.ts";
 import { type Context, connection, FieldError, type Node, need, type Paging } from "./context.ts";
 import { issueOrPullNode } from "./pulls.ts";
@@ -86,12 +85,12 @@ function listFields(context: Context, repo: Repo, labels?: string[]): Node {
   };
 }
 
-/** Oldest first unless ordered. An item needs any one of the labels. */
+/** Oldest first unless ordered. An item needs any one of the labels, in its exact letter case (cli/cli#1819). */
 function select(items: Issue[], { states, labels, orderBy }: IssueFilter): Issue[] {
   const time = (item: Issue) => (orderBy?.field === "UPDATED_AT" ? item.updatedAt : item.createdAt);
   const selected = items
     .filter((item) => !states || states.includes(item.state))
-    .filter((item) => !labels || labels.some((wanted) => item.labels.some((label) => sameName(label, wanted))))
+    .filter((item) => !labels || labels.some((wanted) => item.labels.includes(wanted)))
     .sort((one, other) => time(one) - time(other));
   return orderBy?.direction === "DESC" ? selected.reverse() : selected;
 }

@@ -9,6 +9,7 @@ import { apiUrl, describeRepoBriefly, describeSource, describeUser, linksBelow }
 export const actionsRoutes: RepoRoute[] = [
   [/^\/actions\/runs$/, "actions", (call, repo) => listRuns(call, repo)],
   [/^\/actions\/runs\/(\d+)$/, "actions", getRun],
+  [/^\/actions\/runs\/(\d+)\/attempts\/(\d+)$/, "actions", getAttempt],
   [/^\/actions\/runs\/(\d+)(?:\/attempts\/\d+)?\/jobs$/, "actions", listJobs],
   [/^\/actions\/workflows$/, "actions", listWorkflows],
   [/^\/actions\/workflows\/([^/]+)$/, "actions", getWorkflow],
@@ -48,6 +49,13 @@ function isWithin(time: string, range: string): boolean {
 function getRun(call: Call, repo: Repo, id: string): Reply | undefined {
   const run = findRun(repo, id);
   return run && ok(runDescriber(call, repo)(run));
+}
+
+function getAttempt(call: Call, repo: Repo, id: string, attempt: string): Reply | undefined {
+  const run = findRun(repo, id);
+  const outcome = run && [...run.earlier, run.outcome][Number(attempt) - 1];
+  if (!run || !outcome) return undefined;
+  return ok({ ...runDescriber(call, repo)(run), ...progress(outcome), run_attempt: Number(attempt) });
 }
 
 function listJobs(call: Call, repo: Repo, id: string): Reply | undefined {

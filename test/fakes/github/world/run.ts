@@ -59,7 +59,8 @@ export class Run {
   readonly createdAt: number;
   startedAt: number;
   updatedAt: number;
-  attempt = 1;
+  /** The outcomes of the attempts before this one. */
+  readonly earlier: Outcome[] = [];
   deleted = false;
 
   constructor(
@@ -76,6 +77,10 @@ export class Run {
     this.branch = branch;
     this.commit = options.commit ?? (tag ? repo.tag(tag) : repo.head(branch ?? undefined));
     this.commit.runs.push(this);
+  }
+
+  get attempt(): number {
+    return this.earlier.length + 1;
   }
 
   get url(): string {
@@ -104,7 +109,7 @@ export class Run {
 
   /** Keeps its id and its place in listings. */
   rerun(outcome: Outcome): this {
-    this.attempt++;
+    this.earlier.push(this.outcome);
     this.startedAt = this.repo.world.clock.now();
     return this.finish(outcome);
   }

@@ -1,0 +1,75 @@
+import { actions, type Run } from "../../github/actions.ts";
+import { allPages, PAGE_SIZE } from "../../github/reader.ts";
+import type { Pull } from "../../github/repository.ts";
+import { mayChange, worthFollowing, worthKeeping } from "./keep.ts";
+import { listingPage, MOST_PAGES } from "./listing.ts";
+import { byCreation } from "./runs.ts";
+import type { Survey } from "./survey.ts";
+
+/** Past this many runs on other branches, reading their pages again is cheaper than asking for each. */
+const MANY_TO_FOLLOW = 25;
+
+/** A run that ends or is re-run keeps its place in the listing, so those that have left page 1 are asked for. */
+export async function followRuns(survey: Survey): Promise<void> {
+  const { vanished } = survey.memory.history;
+  const isUnseen = ({ id }: Run) => !survey.current.has(id) && !vanished.includes(id);
+  const { watched, others } = worthFollowing(survey);
+  const [oldest, ...later] = others.filter(isUnseen).sort(byCreation);
+  if (oldest && later.length >= MANY_TO_FOLLOW) await survey.attempt(watchPages(survey, oldest));
+
+  await survey.attemptAll([...watched, ...others].filter(isUnseen), async (known) => {
+    const run = await survey.rest.watch(actions.run(known.id));
+    if (run) survey.add([run], { current: true });
+    else if (known.verdict) vanished.push(known.id);
+    else survey.forget(known);
+  });
+}
+
+async function watchPages(survey: Survey, oldest: Run): Promise<void> {
+  for (let number = 2; number <= MOST_PAGES; number++) {
+    const { runs } = await survey.rest.watch(listingPage(number));
+    survey.add(runs, { current: true });
+    if (runs.length === 0 || runs.some((run) => byCreation(run, oldest) <= 0)) return;
+  }
+}
+
+/** Learns the runs at each pull request's head. `sawAll`: the listing was read to its end on this beat. */
+export async function readHeads(survey: Survey, sawAll: boolean): Promise<void> {
+  const { history } = survey.memory;
+  const known = history.heads;
+  history.heads = {};
+  await survey.attemptAll(survey.places.atHeads(survey.runs()), async ([pull, runs]) => {
+    const { sha } = pull.head;
+    const watch = isUnsettled(pull, runs);
+    const isHidden = runs.some((run) => !survey.current.has(run.id) && mayChange(run, survey.now));
+    if ((!sawAll && !known[sha]) || (watch && isHidden)) survey.add(await runsAt(survey, sha, { watch }));
+    history.heads[sha] = known[sha] ?? survey.now;
+  });
+}
+
+/** While a head is green, its rollup shows any re-run at no cost. */
+function isUnsettled({ head }: Pull, runs: Run[]): boolean {
+  return (
+    head.rollup !== "green" ||
+    runs.some((run) => !run.finished || (run.verdict !== "passed" && run.state !== "skipped"))
+  );
+}
+
+export function runsAt({ rest }: Survey, sha: string, { watch }: { watch: boolean }): Promise<Run[]> {
+  return allPages(async (page) => {
+    const listing = actions.runs(PAGE_SIZE, page, { head_sha: sha });
+    return (await (watch ? rest.watch(listing) : rest.once(listing))).runs;
+  });
+}
+
+/** A run first seen during a re-run, or after a cancelled one, has its verdict in an earlier attempt. */
+export async function readEarlierAttempts(survey: Survey): Promise<void> {
+  const kept = worthKeeping(survey);
+  const undecided = kept.filter((run) => run.attempt > 1 && !run.verdict && run.state !== "skipped");
+  await survey.attemptAll(undecided, async ({ id, attempt }) => {
+    for (let earlier = attempt - 1; earlier > 0; earlier--) {
+      const run = await survey.rest.recall(actions.attempt(id, earlier), Number.POSITIVE_INFINITY);
+      if (run?.verdict) return survey.add([run]);
+    }
+  });
+}

@@ -1,0 +1,25 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { Pacer } from "../../src/github/pace.ts";
+import { busiestMinute } from "../fakes/github/load.ts";
+
+const wait = (span) => new Promise((resolve) => setTimeout(resolve, span));
+
+vi.mock("node:timers/promises", () => ({ setTimeout: (span) => wait(span) }));
+afterEach(() => vi.useRealTimers());
+
+test.for([10, 280, 1000])("1,100 requests of %i ms stay inside a minute's limits", async (duration) => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "performance"] });
+  const pacer = new Pacer();
+  const log = [];
+  const request = () => {
+    log.push({ path: "/runs", at: performance.now(), duration });
+    return wait(duration);
+  };
+  const all = Promise.all(Array.from({ length: 1100 }, () => pacer.run(request, () => {})));
+  for (let minute = 0; minute < 15; minute++) await vi.advanceTimersByTimeAsync(60_000);
+  await all;
+  const { requestsToOneEndpoint, responseSeconds } = busiestMinute(log);
+  expect(requestsToOneEndpoint).toBeLessThan(900);
+  expect(responseSeconds).toBeLessThan(90);
+  expect(Math.max(requestsToOneEndpoint / 900, responseSeconds / 90)).toBeGreaterThan(0.9);
+});
