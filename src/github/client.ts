@@ -143,7 +143,7 @@ export class GitHub {
       return reply;
     };
     try {
-      return await this.pacer.run(exchange, ensureWanted);
+      return await this.pacer.run(request.url, exchange, ensureWanted);
     } catch (error) {
       if (!(error instanceof HttpError)) throw error;
       ensureWanted();

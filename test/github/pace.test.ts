@@ -15,7 +15,11 @@ test.for([10, 280, 1000])("1,100 requests of %i ms stay inside a minute's limits
     log.push({ path: "/runs", at: performance.now(), duration });
     return wait(duration);
   };
-  const all = Promise.all(Array.from({ length: 1100 }, () => pacer.run(request, () => {})));
+  const all = Promise.all(
+    Array.from({ length: 1100 }, (_, index) =>
+      pacer.run(`/repos/acme/r${index}/actions/runs/${index}?page=1`, request, () => {}),
+    ),
+  );
   for (let minute = 0; minute < 15; minute++) await vi.advanceTimersByTimeAsync(60_000);
   await all;
   const { requestsToOneEndpoint, responseSeconds } = busiestMinute(log);
