@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { faults, telegramFaults } from "../support/index.ts";
+import { BREAKDOWNS, mend, STALLS } from "./breakdowns.ts";
+import { ALL_FINDINGS, alerts, beat, breakMain, expectWholePicture, named, scene } from "./scene.ts";
+
+const REFUSALS = [
+  ["takes the message but its reply is lost", (telegram) => telegram.fail(faults.lostReply)],
+  ["asks for an hour's pause", (telegram) => telegram.fail(telegramFaults.tooManyRequests(3600))],
+];
+
+async function expectNewsKept(breakDown, config = {}) {
+  const { box, app, configure } = await scene({ config });
+  box.env.HEARTBEAT_PING_URL = box.healthchecks.pingUrl;
+  breakMain(app);
+  await breakDown(box.telegram);
+
+  const during = await beat(box);
+  expect(during).toMatchObject({ code: 1, json: { delivery: "failed" } });
+  expect(during.stderr).toMatch(/Telegram/);
+
+  await mend(box.telegram);
+  configure({ timeout: "10m" });
+  const after = await beat(box);
+  expectWholePicture(after);
+  expect(alerts(after.sent)).toHaveLength(1);
+  expect(box.healthchecks.pings).toEqual(["fail", "success"]);
+}
+
+test.each([...BREAKDOWNS, ...REFUSALS])(
+  "when Telegram %s, the beat fails and its news stays news",
+  (_name, breakDown) => expectNewsKept(breakDown),
+);
+
+test.each(STALLS)("when Telegram %s, the beat ends and its news stays news", (_name, breakDown) =>
+  expectNewsKept(breakDown, { timeout: "6s" }),
+);
+
+test("a short pause that Telegram asks for is waited out", async () => {
+  const { box, app } = await scene();
+  breakMain(app);
+  box.telegram.fail(telegramFaults.tooManyRequests(1), { times: 1 });
+  const result = await beat(box);
+  expectWholePicture(result);
+  expect(alerts(result.sent)).toHaveLength(1);
+});
+
+test("a rival poller does not stop the alert", async () => {
+  const { box, app } = await scene({ config: { telegram: { listen: true } } });
+  breakMain(app);
+  box.telegram.fail(telegramFaults.rivalPoller(), { on: "getUpdates" });
+  const { json, sent } = await beat(box);
+  expect(named(json.findings)).toEqual(ALL_FINDINGS);
+  expect(alerts(sent)).toHaveLength(1);
+});
+
+test("with one request in five failing, every failure rings", async () => {
+  const { box, app } = await scene({ config: { telegram: { listen: true } } });
+  box.telegram.fail(faults.atRandom({ seed: 3, faults: [faults.reset, faults.lostReply, faults.serverError()] }));
+  const workflows = ["Lint", "Deploy", "Docs", "Release", "Audit"];
+  for (const workflow of workflows) {
+    app.run("failure", { workflow });
+    await beat(box);
+  }
+  expect(box.telegram.requests.filter(({ status }) => status !== 200)).not.toEqual([]);
+
+  box.telegram.heal();
+  await beat(box);
+  const news = box.telegram.messages.filter(({ silent }) => !silent).map(({ text }) => text.split("Still open")[0]);
+  for (const workflow of workflows) expect(news.join()).toContain(workflow);
+});
