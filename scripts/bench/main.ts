@@ -5,6 +5,7 @@ import { commands } from "./commands.ts";
 import { growth } from "./growth.ts";
 import { race } from "./race.ts";
 import { thousand } from "./thousand.ts";
+import { year } from "./year.ts";
 
 const SECTIONS: Record<string, (rounds?: number) => Promise<void>> = {
   7: (rounds = 5) =>
@@ -26,6 +27,7 @@ const SECTIONS: Record<string, (rounds?: number) => Promise<void>> = {
   1000: (rounds = 1) => thousand(rounds),
   commands: (rounds = 9) => commands(rounds),
   growth,
+  year,
 };
 const USUAL_SECTIONS = ["7", "100", "commands"];
 
