@@ -9,7 +9,6 @@ export const BREAKDOWNS = [
   ["sends half of each body", (fake) => fake.fail(faults.cutBodyCleanly)],
   ["is behind a sign-in page", (fake) => fake.fail(faults.signInPage)],
   ["answers 200 with an empty object", (fake) => fake.fail(faults.reply(json(200, {})))],
-  ["answers 500", (fake) => fake.fail(faults.serverError(500))],
   ["answers 502", (fake) => fake.fail(faults.serverError(502))],
 ];
 

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { faults, githubFaults, HOUR } from "../support/index.ts";
 import { BREAKDOWNS, mend, STALLS } from "./breakdowns.ts";
 import { alerts, beat, breakMain, expectWholePicture, named, OLD_FINDINGS, scene } from "./scene.ts";
@@ -10,8 +10,8 @@ const LIMITS = [
   ["has no REST quota left", (github) => Object.assign(github.access.rest, { remaining: 0 })],
 ];
 
-async function expectOutageSurvived(breakDown, config = {}) {
-  const { box, app, configure } = await scene();
+async function expectOutageSurvived(context, breakDown, config = {}) {
+  const { box, app, configure } = await scene({ context });
   await beat(box);
   breakMain(app);
   await breakDown(box.github);
@@ -30,13 +30,18 @@ async function expectOutageSurvived(breakDown, config = {}) {
   expect(alerts(after.sent)).toHaveLength(1);
 }
 
-test.each([...BREAKDOWNS, ...LIMITS])("when GitHub %s, the beat says so and loses nothing", (_name, breakDown) =>
-  expectOutageSurvived(breakDown),
-);
+// These mostly wait, so they run side by side.
+describe("the beat says so and loses nothing when GitHub", () => {
+  test.concurrent.for([...BREAKDOWNS, ...LIMITS])("%s", ([, breakDown], context) =>
+    expectOutageSurvived(context, breakDown),
+  );
+});
 
-test.each(STALLS)("when GitHub %s, the beat still reports in time", (_name, breakDown) =>
-  expectOutageSurvived(breakDown, { timeout: "6s" }),
-);
+describe("the beat still reports in time when GitHub", () => {
+  test.concurrent.for(STALLS)("%s", ([, breakDown], context) =>
+    expectOutageSurvived(context, breakDown, { timeout: "6s" }),
+  );
+});
 
 test.each([
   ["has no quota left", (github) => Object.assign(github.access.graphql, { remaining: 0 })],

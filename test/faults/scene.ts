@@ -7,8 +7,8 @@ export const SECRET = /planted/i;
 const STACK_TRACE = /^\s+at .+:\d+:\d+\)?$/m;
 
 /** acme/app is green. acme/site has a red main branch and a review thread. */
-export async function scene({ config = {}, ...options } = {}) {
-  const box = await sandbox({ now: "2031-03-04T09:00:00Z", ...options });
+export async function scene({ config = {}, context = undefined, ...options } = {}) {
+  const box = await sandbox({ now: "2031-03-04T09:00:00Z", ...options }, context);
   const configure = (extra) => box.writeConfig({ repos: ["acme/app", "acme/site"], ...config, ...extra });
   configure({});
   const app = box.github.repo("acme/app");

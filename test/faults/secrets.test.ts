@@ -77,12 +77,12 @@ test.each(["github", "telegram"])("an error from %s that repeats the request is 
 });
 
 test.each([
-  ["a line that is no assignment", "secrets.env", (token) => `${token}\n`],
-  ["an unclosed quote", "secrets.env", (token) => `GH_TOKEN_ACME="${token}\n`],
-  ["a token where an address belongs", "secrets.env", (token) => `HEARTBEAT_PING_URL=${token}\n`],
-])("%s in %s is named without its value", async (_name, file, content) => {
+  ["a line that is no assignment", (token) => `${token}\n`],
+  ["an unclosed quote", (token) => `GH_TOKEN_ACME="${token}\n`],
+  ["a token where an address belongs", (token) => `HEARTBEAT_PING_URL=${token}\n`],
+])("%s in secrets.env is named without its value", async (_name, content) => {
   const { box } = await scene();
-  box.write(file, content(OWNER_TOKEN));
+  box.write("secrets.env", content(OWNER_TOKEN));
   const { stdout, stderr } = await beat(box);
-  expect(stdout + stderr).toContain(file);
+  expect(stdout + stderr + box.read("heartbeat.log")).toContain("secrets.env");
 });

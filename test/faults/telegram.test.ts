@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { faults, telegramFaults } from "../support/index.ts";
 import { BREAKDOWNS, mend, STALLS } from "./breakdowns.ts";
 import { ALL_FINDINGS, alerts, beat, breakMain, expectWholePicture, named, scene } from "./scene.ts";
@@ -8,8 +8,8 @@ const REFUSALS = [
   ["asks for an hour's pause", (telegram) => telegram.fail(telegramFaults.tooManyRequests(3600))],
 ];
 
-async function expectNewsKept(breakDown, config = {}) {
-  const { box, app, configure } = await scene({ config });
+async function expectNewsKept(context, breakDown, config = {}) {
+  const { box, app, configure } = await scene({ config, context });
   box.env.HEARTBEAT_PING_URL = box.healthchecks.pingUrl;
   breakMain(app);
   await breakDown(box.telegram);
@@ -26,14 +26,13 @@ async function expectNewsKept(breakDown, config = {}) {
   expect(box.healthchecks.pings).toEqual(["fail", "success"]);
 }
 
-test.each([...BREAKDOWNS, ...REFUSALS])(
-  "when Telegram %s, the beat fails and its news stays news",
-  (_name, breakDown) => expectNewsKept(breakDown),
-);
-
-test.each(STALLS)("when Telegram %s, the beat ends and its news stays news", (_name, breakDown) =>
-  expectNewsKept(breakDown, { timeout: "6s" }),
-);
+// These mostly wait, so they run side by side.
+describe("the beat fails and its news stays news when Telegram", () => {
+  test.concurrent.for(STALLS)("%s", ([, breakDown], context) => expectNewsKept(context, breakDown, { timeout: "6s" }));
+  test.concurrent.for([...BREAKDOWNS, ...REFUSALS])("%s", ([, breakDown], context) =>
+    expectNewsKept(context, breakDown),
+  );
+});
 
 test("a short pause that Telegram asks for is waited out", async () => {
   const { box, app } = await scene();

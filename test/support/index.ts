@@ -4,10 +4,10 @@ import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 export * from "../fakes/index.ts";
 export { BINARY, PROJECT } from "./sandbox.ts";
 
-/** A sandbox that is removed when the current test ends. */
-export async function sandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+/** A sandbox that is removed when the current test ends. A concurrent test must pass its context. */
+export async function sandbox(options: SandboxOptions = {}, test = { onTestFinished }): Promise<Sandbox> {
   const started = await Sandbox.start(options);
-  onTestFinished(() => started.stop());
+  test.onTestFinished(() => started.stop());
   return started;
 }
 

@@ -42,6 +42,7 @@ export class Chat {
   blocked = false;
   migratedTo: number | undefined;
   private lastMessageId = 0;
+  private readonly posted = new Map<number, object>();
 
   constructor(
     { id, type = id < 0 ? "group" : "private", title = "Agents", topics = [] }: ChatOptions,
@@ -71,9 +72,8 @@ export class Chat {
   }
 
   editOwnMessage(id: number, text: string): void {
-    const now = this.clock.now();
-    const edit = { from: this.sender({}), text, edit_date: Math.floor(now / SECOND) };
-    this.updates.add("edited_message", { ...this.envelope(id, now), ...edit });
+    const edit = { text, edit_date: Math.floor(this.clock.now() / SECOND) };
+    this.updates.add("edited_message", { ...this.posted.get(id), ...edit });
   }
 
   nextMessageId(): number {
@@ -95,12 +95,14 @@ export class Chat {
     const { replyTo, topic = replyTo?.topic } = saying;
     // In a group, privacy mode hides all but commands and replies to the bot.
     if (this.type !== "private" && !replyTo && !content.entities) return id;
-    this.updates.add("message", {
+    const message = {
       ...this.envelope(id, this.clock.now(), topic),
       from: this.sender(saying),
       reply_to_message: replyTo && this.describeSent(replyTo),
       ...content,
-    });
+    };
+    this.posted.set(id, message);
+    this.updates.add("message", message);
     return id;
   }
 
