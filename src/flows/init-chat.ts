@@ -57,8 +57,10 @@ async function pair(bot: Bot, name: string, guide: Guide) {
   const code = pairingCode();
   guide.say(
     [
-      `Open this link and press Start: https://t.me/${name}?start=${code}`,
-      `Or, in a group that has the bot, send: /start@${name} ${code}`,
+      "Open this link and press Start:",
+      `  https://t.me/${name}?start=${code}`,
+      "Or, in a group that has the bot, send:",
+      `  /start@${name} ${code}`,
       `Waiting up to ${PAIRING_MINUTES} minutes…`,
     ].join("\n"),
   );

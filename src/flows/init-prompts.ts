@@ -1,9 +1,9 @@
 import * as prompts from "@clack/prompts";
-import { parseRepoPattern, REPO_EXAMPLE } from "../config/repos.ts";
-import { parseHours } from "../config/values.ts";
 import { UserError } from "../system/errors.ts";
-import { type Hours, knownZone } from "../system/time.ts";
-import { parseBotToken, parseChatId } from "../telegram/settings.ts";
+import { someOf } from "../system/text.ts";
+import type { Hours } from "../system/time.ts";
+import { parseBotToken } from "../telegram/settings.ts";
+import { CHAT_ID, type Field, HOURS, REPO, understood, ZONE } from "./init-fields.ts";
 import type { Guide } from "./init-guide.ts";
 
 const TYPE_OTHERS = "others";
@@ -33,41 +33,46 @@ function githubToken(): Promise<string> {
       "Actions, Commit statuses, Contents, Issues and Pull requests (classic: the repo scope).",
   );
   const parse = (text: string) => /^\w+$/.exec(text)?.[0] ?? null;
-  return ask(prompts.password, { message: "GitHub token" }, parse, "A token looks like github_pat_… or ghp_…");
+  return ask(
+    prompts.password,
+    { message: "GitHub token" },
+    { parse, example: "A token looks like github_pat_… or ghp_…" },
+  );
 }
 
 async function repos(offer: () => Promise<string[]>): Promise<string[]> {
   const names = await offer();
+  const picked = names.length > 0 ? await pickRepos(names) : [TYPE_OTHERS];
+  const question = { message: "Repositories to watch, with spaces between them", placeholder: "acme/app acme/ios-*" };
+  const typed = picked.includes(TYPE_OTHERS) ? await ask(prompts.text, question, { ...REPO, parse: parseRepos }) : [];
+  const all = [...new Set([...picked, ...typed])].filter((name) => name !== TYPE_OTHERS);
+  prompts.log.step(`Watching ${someOf(all, 10)}.`);
+  return all;
+}
+
+/** The general choices come first: below a hundred names, no one would find them. */
+function pickRepos(names: string[]): Promise<string[]> {
   const owners = new Set(names.map((name) => name.split("/")[0]));
   const options = [
-    ...names.map((value) => ({ value })),
+    { value: TYPE_OTHERS, label: "(type names or globs)" },
     ...[...owners].map((owner) => ({ value: `${owner}/*`, hint: "all but archived ones and forks" })),
-    { value: TYPE_OTHERS, label: "others, which I will type" },
+    ...names.map((value) => ({ value })),
   ];
-  const message = "Which repositories should be watched?";
-  const chosen =
-    names.length === 0
-      ? [TYPE_OTHERS]
-      : await answer(prompts.autocompleteMultiselect({ message, options, maxItems: 10, required: true }));
-  if (!chosen.includes(TYPE_OTHERS)) return chosen;
-  const question = { message: "Repositories to watch, with spaces between them", placeholder: "acme/app acme/ios-*" };
-  return [
-    ...chosen.filter((name) => name !== TYPE_OTHERS),
-    ...(await ask(prompts.text, question, parseRepos, REPO_EXAMPLE)),
-  ];
+  const message = "Which repositories should be watched? Tab marks one, and Enter ends.";
+  return answer(prompts.autocompleteMultiselect({ message, options, maxItems: 15, required: true }));
 }
 
 function parseRepos(text: string): string[] | null {
   const patterns = text
     .split(/,?\s+|,(?![^{]*})/)
     .filter(Boolean)
-    .map(parseRepoPattern);
-  return patterns.every((pattern) => pattern !== null) ? patterns : null;
+    .map(REPO.parse);
+  return patterns.length > 0 && patterns.every((pattern) => pattern !== null) ? patterns : null;
 }
 
 function botToken(): Promise<string> {
   const message = "Bot token (for a new bot, send /newbot to https://t.me/BotFather)";
-  return ask(prompts.password, { message }, parseBotToken, "A bot token looks like 123456789:AAE…");
+  return ask(prompts.password, { message }, { parse: parseBotToken, example: "A bot token looks like 123456789:AAE…" });
 }
 
 function mayListen(botName: string): Promise<boolean> {
@@ -80,32 +85,31 @@ function mayListen(botName: string): Promise<boolean> {
 
 function chatId(): Promise<string> {
   const message = "Chat id (the program that uses this bot has it in its settings)";
-  return ask(prompts.text, { message }, parseChatId, "Write a number like 123456789 or -1001234567890.");
+  return ask(prompts.text, { message }, CHAT_ID);
 }
 
-async function timezone(): Promise<string | null> {
+function timezone(): Promise<string | null> {
   const { timeZone: machine } = Intl.DateTimeFormat().resolvedOptions();
-  const question = { message: `Time zone (Enter for this machine's, ${machine})` };
-  const parse = (text: string) => text && knownZone(text);
-  return (await ask(prompts.text, question, parse, "Write one like Europe/Oslo or America/New_York.")) || null;
+  return askOptional(`Time zone (Enter for this machine's, ${machine})`, ZONE);
 }
 
-async function activeHours(): Promise<Hours | null> {
-  const question = { message: "Hours in which to send messages, like 08:00-22:00 (Enter for all day)" };
-  const parse = (text: string) => text && parseHours(text);
-  return (await ask(prompts.text, question, parse, "Write a range like 08:00-22:00, on the 24-hour clock.")) || null;
+function activeHours(): Promise<Hours | null> {
+  return askOptional("Hours in which to send messages, like 08:00-22:00 (Enter for all day)", HOURS);
 }
 
-/** Asks until `parse` understands the answer. */
+/** Null for an empty answer. */
+async function askOptional<T>(message: string, field: Field<T>): Promise<T | null> {
+  return (await ask(prompts.text, { message }, { ...field, parse: (text) => text && field.parse(text) })) || null;
+}
+
+/** Asks until the answer is understood. */
 async function ask<T>(
   prompt: typeof prompts.password,
   question: { message: string; placeholder?: string },
-  parse: (text: string) => T | null,
-  example: string,
+  field: Field<T>,
 ): Promise<T> {
-  const validate = (text = "") => (parse(text.trim()) === null ? example : undefined);
-  const text = await answer(prompt({ ...question, validate, clearOnError: true }));
-  return parse(text.trim()) as T;
+  const validate = (text = "") => (field.parse(text.trim()) === null ? field.example : undefined);
+  return understood(await answer(prompt({ ...question, validate, clearOnError: true })), field);
 }
 
 async function answer<T>(prompt: Promise<T | typeof prompts.CANCEL_SYMBOL>): Promise<T> {

@@ -1,23 +1,20 @@
 import { existsSync } from "node:fs";
 import { quote } from "shlex";
 import { loadConfig, parseConfig } from "../config/load.ts";
-import { parseRepoPattern, REPO_EXAMPLE } from "../config/repos.ts";
 import { saveVariables } from "../config/save-variables.ts";
 import { type Config, defaultConfig } from "../config/schema.ts";
 import { starterConfig, writeSchema } from "../config/starter.ts";
-import { parseHours } from "../config/values.ts";
 import { folderHolding } from "../schedule/command.ts";
 import type { SchedulerName } from "../schedule/types.ts";
 import { UserError } from "../system/errors.ts";
 import { writeAtomically } from "../system/files.ts";
 import { printable } from "../system/text.ts";
-import { knownZone } from "../system/time.ts";
-import { parseChatId } from "../telegram/settings.ts";
 import { runBeat } from "./beat.ts";
 import type { Connected } from "./connect.ts";
 import { withoutChat } from "./connect-early.ts";
 import type { Context } from "./context.ts";
 import { connectChat, type ProvenChat } from "./init-chat.ts";
+import { CHAT_ID, HOURS, REPO, understood, ZONE } from "./init-fields.ts";
 import { connectGitHub } from "./init-github.ts";
 import { type Guide, guideWithoutQuestions } from "./init-guide.ts";
 import { entryScript, install } from "./install.ts";
@@ -62,27 +59,18 @@ export async function init(context: Context, options: InitOptions): Promise<void
 }
 
 function readWishes({ secrets }: Context, options: InitOptions) {
-  const zoneExample = "Write one like Europe/Oslo or America/New_York.";
-  const hoursExample = "Write one like 08:00-22:00, on the 24-hour clock.";
-  const chatExample = "Write a number like 123456789 or -1001234567890.";
-  const savedChat = secrets.saved.TELEGRAM_CHAT_ID?.trim();
-  if (savedChat && options.chatId && options.chatId !== savedChat) {
-    throw new UserError("secrets.env names another chat.", { mend: "Change TELEGRAM_CHAT_ID there, or remove it." });
+  const knownChat = secrets.find("TELEGRAM_CHAT_ID");
+  const { timezone, activeHours, chatId = knownChat?.value } = options;
+  if (knownChat && chatId !== knownChat.value) {
+    throw new UserError(`${knownChat.source} names another chat.`, { mend: "Change it there, or remove it." });
   }
-  const { timezone, activeHours, chatId = secrets.find("TELEGRAM_CHAT_ID")?.value } = options;
   return {
     ...options,
-    repos: options.repos.map((repo) => understood(repo, parseRepoPattern, "a repository", REPO_EXAMPLE)),
-    timezone: timezone ? understood(timezone, knownZone, "a time zone", zoneExample) : null,
-    activeHours: activeHours ? understood(activeHours, parseHours, "an hour range", hoursExample) : null,
-    chatId: chatId ? understood(chatId, parseChatId, "a chat id", chatExample) : null,
+    repos: options.repos.map((repo) => understood(repo, REPO)),
+    timezone: timezone ? understood(timezone, ZONE) : null,
+    activeHours: activeHours ? understood(activeHours, HOURS) : null,
+    chatId: chatId ? understood(chatId, CHAT_ID) : null,
   };
-}
-
-function understood<T>(text: string, parse: (text: string) => T | null, what: string, mend: string): T {
-  const value = parse(text);
-  if (value === null) throw new UserError(`"${text}" is not ${what}.`, { mend });
-  return value;
 }
 
 async function interview(run: Connected, guide: Guide, wishes: Wishes, existing: Config | null): Promise<Answers> {
@@ -97,6 +85,7 @@ async function newSetUp(run: Connected, guide: Guide, wishes: Wishes) {
   const timezone = wishes.timezone ?? (await guide.timezone());
   const activeHours = wishes.activeHours ?? (await guide.activeHours());
   const configText = starterConfig({ repos, timezone, activeHours, listen: chat.listen, topic: chat.topic });
+  // Only the whole can pass a limit, such as that on repositories.
   parseConfig(configText, run.home.config);
   return { configText, variables: { ...github.variables, ...chatVariables(chat) } };
 }
@@ -123,8 +112,8 @@ function chatVariables({ token, chatId }: ProvenChat): Record<string, string> {
 /** The config goes last, so one that exists has its secrets. */
 async function save(context: Context, guide: Guide, { configText, variables }: Answers): Promise<void> {
   const { home, secrets } = context;
-  const unsaved = Object.entries(variables).filter(([name]) => !secrets.saved[name]?.trim());
-  saveVariables(home, secrets, Object.fromEntries(unsaved));
+  const learned = Object.entries(variables).filter(([name]) => !secrets.find(name));
+  saveVariables(home, secrets, Object.fromEntries(learned));
   for (const line of await keepVariables(context)) guide.say(line);
   writeSchema(home);
   if (configText) writeAtomically(home.config, configText);
@@ -146,7 +135,7 @@ async function firstBeat(context: Context): Promise<void> {
 function closingWords({ env }: Context, installed: boolean): string {
   const heartbeat = folderHolding("heartbeat", env) ? "heartbeat" : quote(entryScript());
   return printable(`${installed ? "" : `Nothing is scheduled yet. For that, run: ${heartbeat} install\n`}
-To hear when an agent is stuck, add this to its instructions (AGENTS.md or CLAUDE.md):
+To hear when an agent is stuck, add this to its AGENTS.md or CLAUDE.md:
 
     When you cannot go on without me, run \`${heartbeat} workspace block "<what you need>"\`.
     As soon as you can go on, run \`${heartbeat} workspace unblock\`.

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { crontab } from "../schedule/stand-ins.ts";
 import { sandbox } from "../support/index.ts";
-import { CTRL_C, DOWN, ENTER, TAB, typist, UP } from "./typist.ts";
+import { CTRL_C, DOWN, ENTER, TAB, typist } from "./typist.ts";
 
 const GREETING = "Heartbeat will report to this chat.";
 const ALL_CLEAR = "Heartbeat: all clear (CI ok, 0 PR comments, 0 blockers)";
@@ -125,7 +125,7 @@ describe("with prompts", () => {
     const box = await newUser();
     const hour = (new Date().getUTCHours() + 6) % 23;
     const user = typist(box, ["init"]);
-    await user.answer("Which repositories", UP, TAB, ENTER);
+    await user.answer("Which repositories", TAB, ENTER);
     await user.answer("Repositories to watch", "acme/app, acme/{site,app}", ENTER);
     await user.answer("Does any other program", DOWN, ENTER);
     await user.answer("Chat id", "1", ENTER);

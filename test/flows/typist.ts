@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { expect, onTestFinished, vi } from "vitest";
 import { BINARY } from "../support/index.ts";
 
-export const [ENTER, TAB, DOWN, UP, CTRL_C] = ["\r", "\t", "\x1b[B", "\x1b[A", "\x03"];
+export const [ENTER, TAB, DOWN, CTRL_C] = ["\r", "\t", "\x1b[B", "\x03"];
 
 /** Node has no portable pseudo-terminal, but prompts work on pipes that claim to be one. */
 const AS_TERMINAL = `process.stdin.isTTY = true; process.stdin.setRawMode = () => {};

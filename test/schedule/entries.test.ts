@@ -62,7 +62,7 @@ describe("any path arrives as it is", () => {
     );
   });
 
-  test.each([Cron, Launchd, Systemd])("and is read back from $name", async (Scheduler) => {
+  test.each(Object.entries({ Cron, Launchd, Systemd }))("and is read back from %s", async (_, Scheduler) => {
     const box = await sandbox();
     const table = crontab(box);
     const scheduler = new Scheduler({ ...site, userHome: box.userHome, env: { PATH: box.bin } });
