@@ -92,25 +92,6 @@ function lastingNotices(observation: Observation): string[] {
   return [...new Set(observation.notices.filter((notice) => notice.lasting).map((notice) => notice.text))];
 }
 
-/**
- * For a beat whose ledger could not be saved. Every later beat will take the same things for news, so the clock
- * decides: a finding sounds in the beat after it began, and anything open on the first beat of each `remindAfter`.
- */
-export function withoutMemory(report: Report, notice: string, pace: { every: number; remindAfter: number }): Report {
-  const { every, remindAfter } = pace;
-  const isFresh = ({ reason, finding }: FindingItem) =>
-    reason === "new" && finding.since !== null && Math.abs(report.now - finding.since) <= every;
-  const isRemindingBeat = Math.floor(report.now / every) % Math.max(2, Math.round(remindAfter / every)) === 0;
-  const hasAnythingOpen = report.sound || report.causes.some(isOpen);
-  return {
-    ...report,
-    notices: [notice, ...report.notices],
-    gaps: [],
-    sound: report.findings.some(isFresh) || (isRemindingBeat && hasAnythingOpen),
-    changed: true,
-  };
-}
-
 /** Records that a report reached the user. A held or failed one is never acknowledged, and so stays news. */
 export function acknowledge(ledger: Ledger, report: Report): Ledger {
   const reportedFindings = new Set(report.findings.map((item) => item.id));

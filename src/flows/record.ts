@@ -2,8 +2,9 @@ import { noteGap, recordBeat } from "../findings/history.ts";
 import type { Delivery, Ledger } from "../findings/ledger.ts";
 import { endedMutes, loadMutes, removeMute } from "../findings/mutes.ts";
 import { observe } from "../findings/observe.ts";
-import { acknowledge, compose, type Report, withoutMemory } from "../findings/report.ts";
+import { acknowledge, compose, type Report } from "../findings/report.ts";
 import { saveLedger } from "../findings/store.ts";
+import { withoutMemory } from "../findings/unsaved.ts";
 import { errorCode, errorMessage } from "../system/errors.ts";
 import type { Connected } from "./connect.ts";
 import type { Receipt } from "./deliver.ts";
@@ -42,7 +43,7 @@ export function recordSight(
   for (const { id } of endedMutes(mutes, ledger, observation, now)) tryWriting(() => removeMute(home.mutes, id));
   if (!diskFault) return { ledger, report };
   const notice = `⚠️ Nothing can be saved in ${home.state}: ${diskFault}. Until that is mended, old findings are listed as new.`;
-  return { ledger, report: withoutMemory(report, notice, config) };
+  return { ledger, report: withoutMemory(report, before, notice, config) };
 }
 
 /** Enters what became of the message. With Telegram off, printing it counts as telling. */

@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { errorCode, UserError } from "./errors.ts";
+import { errorCode, errorMessage, UserError } from "./errors.ts";
 
 const MAX_REPLY_MEGABYTES = 32;
 const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;
@@ -51,7 +51,7 @@ export interface Proxies {
 export function createHttp(proxies: Proxies): Http {
   const dispatcher = createDispatcher(proxies);
   return {
-    send: (outgoing) => send(dispatcher, outgoing),
+    send: (outgoing) => send(dispatcher, outgoing, Boolean(proxies.httpProxy || proxies.httpsProxy)),
     close: () => dispatcher.destroy(),
   };
 }
@@ -71,7 +71,7 @@ function createDispatcher(proxies: Proxies): Dispatcher {
   }
 }
 
-async function send(dispatcher: Dispatcher, outgoing: HttpRequest): Promise<HttpReply> {
+async function send(dispatcher: Dispatcher, outgoing: HttpRequest, hasProxy: boolean): Promise<HttpReply> {
   const timer = AbortSignal.timeout(Math.max(1, Math.ceil(outgoing.timeout)));
   const signal = outgoing.signal ? AbortSignal.any([timer, outgoing.signal]) : timer;
   let url = new URL(outgoing.url);
@@ -90,7 +90,7 @@ async function send(dispatcher: Dispatcher, outgoing: HttpRequest): Promise<Http
   } catch (error) {
     if (outgoing.signal?.aborted) throw new HttpError("aborted", `time ran out while waiting for ${url.host}`);
     if (timer.aborted) throw new HttpError("timeout", `${url.host} did not answer in time`);
-    throw error instanceof HttpError ? error : nameFault(error, url.host);
+    throw error instanceof HttpError ? error : nameFault(error, url.host, hasProxy);
   }
 }
 
@@ -117,7 +117,9 @@ function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   });
 }
 
-function nameFault(error: unknown, host: string): HttpError {
+function nameFault(error: unknown, host: string, hasProxy: boolean): HttpError {
+  const refusal = /^Proxy (?:response|Authentication Required) \((\d+)\)/.exec(errorMessage(error))?.[1];
+  if (refusal) return new HttpError("unreachable", `${host} could not be reached: the proxy answered ${refusal}`);
   const code = errorCode(error);
   switch (code) {
     case "UND_ERR_RES_EXCEEDED_MAX_SIZE":
@@ -131,6 +133,9 @@ function nameFault(error: unknown, host: string): HttpError {
     case "Z_DATA_ERROR":
       return new HttpError("cut", `${host} cut its reply short`);
     default:
-      return new HttpError("unreachable", `${host} could not be reached${code ? ` (${code})` : ""}`);
+      return new HttpError(
+        "unreachable",
+        `${host}${hasProxy ? " or the proxy" : ""} could not be reached${code ? ` (${code})` : ""}`,
+      );
   }
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { endedMutes } from "../../src/findings/mutes.ts";
-import { withoutMemory } from "../../src/findings/report.ts";
+import { withoutMemory } from "../../src/findings/unsaved.ts";
 import { DAY, HOUR, MINUTE } from "../../src/system/duration.ts";
 import { BAD_TOKEN, Beats, finding, inspection, OUTAGE, REMIND_AFTER, START } from "./build.ts";
 
@@ -190,13 +190,24 @@ test("a lasting notice is a change only the first time", () => {
   expect([1, 2].map(() => beats.next(green, { notices }).changed)).toEqual([true, false]);
 });
 
-test("without a disk, a failure sounds when it is fresh and then once in each remindAfter", () => {
-  const failing = [inspection([finding("main", { since: START + 5 * MINUTE })])];
+test.each([
+  ["nothing wrong", green, ["09:30"]],
+  [
+    "a failure at 10:05",
+    [inspection([finding("main", { since: START + 65 * MINUTE })])],
+    ["09:30", "10:30", "12:00", "16:00"],
+  ],
+  ["a failure of unknown age", red, ["09:30", "12:00", "16:00"]],
+  ["an outage", down, ["09:30", "12:00", "16:00"]],
+])("with a disk that is full from 09:15 and %s, the clock decides what sounds", (_, inspections, expected) => {
+  const saved = { ...new Beats().ledger, beats: [{ at: START }] };
+  const pace = { every: 30 * MINUTE, remindAfter: REMIND_AFTER };
   const sounded = [];
   for (let beat = 1; beat <= 16; beat++) {
-    const report = new Beats().next(failing, { after: (beat + 1) * 30 * MINUTE });
-    const { sound } = withoutMemory(report, "The disk is full.", { every: 30 * MINUTE, remindAfter: REMIND_AFTER });
-    if (sound) sounded.push(new Date(report.now).toISOString().slice(11, 16));
+    const hasBegun = (inspections[0].findings[0]?.since ?? 0) < START + beat * pace.every;
+    const report = new Beats().next(hasBegun ? inspections : green, { after: (beat + 1) * pace.every });
+    if (withoutMemory(report, saved, "The disk is full.", pace).sound)
+      sounded.push(new Date(report.now).toISOString().slice(11, 16));
   }
-  expect(sounded).toEqual(["09:30", "12:00", "16:00"]);
+  expect(sounded).toEqual(expected);
 });
