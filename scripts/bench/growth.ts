@@ -1,6 +1,6 @@
 import type { Sandbox } from "../../test/support/sandbox.ts";
 import { addFleet, breakATenth } from "./fleet.ts";
-import { type Beat, expectFindings, inSandbox, measureBeat } from "./measure.ts";
+import { type Beat, beatUntilCovered, expectFindings, inSandbox, measureBeat } from "./measure.ts";
 import { atMost, BEAT_COLUMNS, beatCells, printTable, type Row, ratio, TARGET_COLUMNS } from "./table.ts";
 
 interface Shape {
@@ -18,21 +18,23 @@ const SHAPES: Shape[] = [
 ];
 
 export async function growth(): Promise<void> {
+  for (const shape of SHAPES) await grow(shape);
+}
+
+async function grow({ name, sizes, play }: Shape): Promise<void> {
   const figures: Row[] = [];
   const targets: Row[] = [];
-  for (const { name, sizes, play } of SHAPES) {
-    let smaller: Record<string, Beat> = {};
-    for (const size of sizes) {
-      const beats = await inSandbox({ latency: true, config: { repos: ["acme/*"] } }, (box) => play(box, size));
-      for (const [kind, beat] of Object.entries(beats)) {
-        figures.push([`${size} ${name}, ${kind}`, ...beatCells([beat])]);
-        targets.push(...growthRows(`${size / 10} to ${size} ${name}, ${kind}`, smaller[kind], beat));
-      }
-      smaller = beats;
+  let smaller: Record<string, Beat> = {};
+  for (const size of sizes) {
+    const beats = await inSandbox({ latency: true, config: { repos: ["acme/*"] } }, (box) => play(box, size));
+    for (const [kind, beat] of Object.entries(beats)) {
+      figures.push([`${size}, ${kind}`, ...beatCells([beat])]);
+      targets.push(...growthRows(`${size / 10} to ${size}, ${kind}`, smaller[kind], beat));
     }
+    smaller = beats;
   }
-  printTable("Other shapes", ["Beat", ...BEAT_COLUMNS], figures);
-  printTable("Other shapes: growth at ten times the size", TARGET_COLUMNS, targets);
+  printTable(`More ${name}`, ["Beat", ...BEAT_COLUMNS], figures);
+  printTable(`More ${name}: growth at ten times the size`, TARGET_COLUMNS, targets);
 }
 
 function growthRows(name: string, small: Beat | undefined, large: Beat): Row[] {
@@ -75,6 +77,6 @@ function manyWorkflows(box: Sandbox, size: number): Promise<Record<string, Beat>
 }
 
 async function firstAndQuiet(box: Sandbox, findings: number): Promise<Record<string, Beat>> {
-  const first = expectFindings(await measureBeat(box), findings);
-  return { first, quiet: expectFindings(await measureBeat(box), findings) };
+  const first = (await beatUntilCovered(box)).map((beat, index) => [`beat ${index + 1}`, beat]);
+  return { ...Object.fromEntries(first), quiet: expectFindings(await measureBeat(box), findings) };
 }

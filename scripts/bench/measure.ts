@@ -4,6 +4,7 @@ import type { Result } from "../../test/support/process.ts";
 import { BINARY, findProgram, type RunOptions, Sandbox, type SandboxOptions } from "../../test/support/sandbox.ts";
 
 export const BEAT = 30 * MINUTE;
+const MOST_BEATS_TO_COVER = 8;
 
 export interface Measurement {
   milliseconds: number;
@@ -59,6 +60,15 @@ export async function measureBeat(box: Sandbox): Promise<Beat> {
     requests: github.requests.length,
     atOnce: github.peakConcurrency,
   };
+}
+
+/** A first beat may run out of time or quota, and leave the rest to the next ones. */
+export async function beatUntilCovered(box: Sandbox): Promise<Beat[]> {
+  const beats: Beat[] = [];
+  while (beats.length < MOST_BEATS_TO_COVER && beats.at(-1)?.result.json.unchecked.length !== 0) {
+    beats.push(await measureBeat(box));
+  }
+  return beats;
 }
 
 /** A fast beat counts only if it checked everything, and found what there is to find. */

@@ -1,10 +1,7 @@
 import { MINUTE } from "../../test/fakes/index.ts";
-import type { Sandbox } from "../../test/support/sandbox.ts";
 import { addFleet, breakATenth } from "./fleet.ts";
-import { type Beat, expectFindings, highest, inSandbox, measureBeat, medianTime, repeat } from "./measure.ts";
+import { beatUntilCovered, expectFindings, highest, inSandbox, measureBeat, medianTime, repeat } from "./measure.ts";
 import { atMost, BEAT_COLUMNS, beatCells, budgetRows, printTable, TARGET_COLUMNS, time } from "./table.ts";
-
-const MOST_BEATS_TO_COVER = 8;
 
 export function thousand(rounds: number): Promise<void> {
   return inSandbox({ latency: true, config: { repos: ["acme/*"] } }, async (box) => {
@@ -31,12 +28,4 @@ export function thousand(rounds: number): Promise<void> {
       ["Seconds of response time in a minute", ...atMost(highest(all, "responseSeconds"), 90)],
     ]);
   });
-}
-
-async function beatUntilCovered(box: Sandbox): Promise<Beat[]> {
-  const beats: Beat[] = [];
-  while (beats.length < MOST_BEATS_TO_COVER && beats.at(-1)?.result.json.status !== "clear") {
-    beats.push(await measureBeat(box));
-  }
-  return beats;
 }
