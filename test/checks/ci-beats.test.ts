@@ -58,6 +58,14 @@ describe.for(Object.entries(PLACES))("on %s", ([subject, placeIn]) => {
     expect(await beat()).toMatchObject(CLEAR);
   });
 
+  test("a red attempt between two beats is not hidden by the next re-run", async () => {
+    const { repo, beat } = await watching();
+    const run = placeIn(repo)("success");
+    await beat();
+    run.rerun("failure").rerun("cancelled");
+    expect(await beat()).toMatchObject(redOn(subject));
+  });
+
   test("a run that ends red after it has left the first page is found", async () => {
     const { repo, beat } = await watching();
     const run = placeIn(repo)("in_progress");

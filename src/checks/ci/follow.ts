@@ -1,4 +1,4 @@
-import { actions, type Run } from "../../github/actions.ts";
+import { actions, type Run, verdictOf } from "../../github/actions.ts";
 import { allPages, PAGE_SIZE } from "../../github/reader.ts";
 import type { Pull } from "../../github/repository.ts";
 import { mayChange, worthFollowing, worthKeeping } from "./keep.ts";
@@ -62,14 +62,13 @@ export function runsAt({ rest }: Survey, sha: string, { watch }: { watch: boolea
   });
 }
 
-/** A run first seen during a re-run, or after a cancelled one, has its verdict in an earlier attempt. */
+/** During a re-run, and after a cancelled one, a run has its verdict in an earlier attempt that no beat may have seen. */
 export async function readEarlierAttempts(survey: Survey): Promise<void> {
-  const kept = worthKeeping(survey);
-  const undecided = kept.filter((run) => run.attempt > 1 && !run.verdict && run.state !== "skipped");
-  await survey.attemptAll(undecided, async ({ id, attempt }) => {
-    for (let earlier = attempt - 1; earlier > 0; earlier--) {
-      const run = await survey.rest.recall(actions.attempt(id, earlier), Number.POSITIVE_INFINITY);
-      if (run?.verdict) return survey.add([run]);
+  const undecided = worthKeeping(survey).filter((run) => !verdictOf(run.state) && run.state !== "skipped");
+  await survey.attemptAll(undecided, async (run) => {
+    for (let attempt = run.attempt - 1; attempt > 0; attempt--) {
+      const earlier = await survey.rest.recall(actions.attempt(run.id, attempt), Number.POSITIVE_INFINITY);
+      if (earlier?.verdict) return survey.add([{ ...run, verdict: earlier.verdict }]);
     }
   });
 }
