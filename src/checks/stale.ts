@@ -7,7 +7,10 @@ import type { RepoCheck } from "./types.ts";
 export const stale: RepoCheck = {
   name: "stale",
   isOn: (config) => config.pulls.staleAfter !== undefined,
-  inspect: async (repo) => ({ findings: judgeStale(await openPulls(repo), repo.config.pulls, repo.now), cause: null }),
+  inspect: async (repo) => ({
+    findings: judgeStale(await openPulls(repo), repo.config.pulls, repo.now()),
+    cause: null,
+  }),
 };
 
 function judgeStale(pulls: Pull[], rules: Config["pulls"], now: number): Finding[] {

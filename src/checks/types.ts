@@ -10,7 +10,8 @@ import type { Reader } from "../github/reader.ts";
 export interface Repo {
   name: string;
   config: Config;
-  now: number;
+  /** By GitHub's clock, so ask after its first reply. */
+  now(): number;
   /** Already on its way, and shared by all checks. It fails where GraphQL does. */
   overview: Promise<Overview>;
   rest: Reader;

@@ -77,7 +77,8 @@ function inBatches({ run }: Visit, targets: Target[], size: number): Target[][] 
 async function inspectRepo({ run, github, now }: Visit, { name, cache }: Target, overview: Promise<Overview>) {
   const owner = ownerOf(name);
   const rest = new Reader(github, { owner, root: `/repos/${name}` }, cache.replies, now);
-  const repo = { name, config: run.config, now, overview, rest, graph: new Graph(github, owner), notes: cache.notes };
+  const graph = new Graph(github, owner);
+  const repo = { name, config: run.config, now: github.now, overview, rest, graph, notes: cache.notes };
   const checks = REPO_CHECKS.filter((check) => check.isOn(run.config));
   rest.askAhead();
   const inspections = await Promise.all(checks.map((check) => runCheck(check, repo)));

@@ -38,11 +38,11 @@ export async function inspect(run: Connected, { repos, dryRun, stop }: InspectOp
   // Ends requests that were sent ahead and not needed after all.
   finished.abort();
   run.terminal.progress(null);
-  if (!dryRun && github.tokens.size > 0) saveCache(run.home, apiUrl, worthRemembering(visit));
+  if (!dryRun && github.tokens.size > 0) saveCache(run.home, apiUrl, worthRemembering(visit), run.secrets.redact);
   return {
     ...observation,
     inspections: [...observation.inspections, board, ...machine.flat()],
-    notices: [...observation.notices, ...expiringTokens(visit)],
+    notices: [...observation.notices, ...expiringTokens(github)],
   };
 }
 
@@ -71,7 +71,8 @@ function isAbsent(path: string): boolean {
   }
 }
 
-function expiringTokens({ github, now }: Visit): Notice[] {
+function expiringTokens(github: GitHub): Notice[] {
+  const now = github.now();
   return [...github.tokens.values()].flatMap(({ source, expiresAt }) => {
     if (expiresAt === null || expiresAt - now > WARN_OF_EXPIRY_WITHIN) return [];
     return { text: `Replace ${source}: it expires in ${formatDuration(expiresAt - now)}`, lasting: true };

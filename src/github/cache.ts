@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Home } from "../config/home.ts";
-import { readState, writeState } from "../system/state.ts";
+import { writeAtomically } from "../system/files.ts";
+import { readState } from "../system/state.ts";
 import type { Hints } from "./overview.ts";
 import type { KeptReplies } from "./reader.ts";
 
@@ -56,9 +57,10 @@ export function loadCache(home: Home, apiUrl: string): Cache {
   return cache?.apiUrl === apiUrl ? cache : { tokens: [], globs: {}, replies: {}, repos: {} };
 }
 
-export function saveCache(home: Home, apiUrl: string, cache: Cache): void {
+/** Titles and step names are stored, and people paste secrets into those. */
+export function saveCache(home: Home, apiUrl: string, cache: Cache, redact: (text: string) => string): void {
   try {
-    writeState(pathOf(home), { ...cache, version: VERSION, apiUrl });
+    writeAtomically(pathOf(home), redact(JSON.stringify({ ...cache, version: VERSION, apiUrl })), { durable: false });
   } catch {
     // The next beat asks again, and this one's message tells of the disk.
   }

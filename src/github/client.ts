@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Secrets, Variable } from "../config/secrets.ts";
-import { SECOND } from "../system/duration.ts";
+import { MINUTE, SECOND } from "../system/duration.ts";
 import { type Http, HttpError } from "../system/http.ts";
 import { type Api, faults, GitHubError, isFault } from "./faults.ts";
 import { Health } from "./health.ts";
@@ -49,6 +49,7 @@ export class GitHub {
   private readonly transport: Transport;
   private readonly pacer = new Pacer();
   private readonly health: Record<Api, Health>;
+  private clockSkew = 0;
   private fallback: Promise<Variable | null> | undefined;
 
   /** `acceptedBefore` holds the fingerprints of tokens that are known to work. */
@@ -61,6 +62,9 @@ export class GitHub {
     this.transport = createTransport(surroundings.http, this.apiUrl);
     this.health = { REST: new Health(stop), GraphQL: new Health(stop) };
   }
+
+  /** The time by GitHub's clock, once it has answered. A machine's clock that is days off must not age a failure. */
+  readonly now = (): number => this.surroundings.now() + this.clockSkew;
 
   /** The token for an owner's repositories; for null, the default one. */
   async tokenFor(owner: string | null): Promise<Token> {
@@ -113,7 +117,8 @@ export class GitHub {
       if (fault) throw fault;
       const value = call.read(reply);
       this.health[api].answered();
-      token.note(api, reply.headers, this.surroundings.now());
+      this.noteTime(reply);
+      token.note(api, reply.headers, this.now());
       return { value };
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error;
@@ -125,6 +130,11 @@ export class GitHub {
       token.barred[api] = error;
       throw error;
     }
+  }
+
+  private noteTime({ headers }: Reply): void {
+    const skew = Date.parse(headers.date ?? "") - this.surroundings.now();
+    if (!Number.isNaN(skew)) this.clockSkew = Math.abs(skew) > MINUTE ? skew : 0;
   }
 
   /** Gives an error in place of the reply where the connection failed quickly enough to try again. */

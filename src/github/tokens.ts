@@ -66,7 +66,7 @@ export class Token {
     this.accepted = true;
     const expiry = Date.parse(headers["github-authentication-token-expiration"] ?? "");
     // GitHub has been seen to send the current time here.
-    if (expiry > (Date.parse(headers.date ?? "") || now) + MINUTE) this.expiresAt = expiry;
+    if (expiry > now + MINUTE) this.expiresAt = expiry;
     const floor = Number(headers["x-ratelimit-limit"]) * SHARE_LEFT_TO_AGENTS;
     const remaining = Number(headers["x-ratelimit-remaining"]);
     if (remaining <= floor) this.barred[api] ??= remaining > 0 ? faults.quotaLow(api) : faults.quotaSpent(api);

@@ -26,8 +26,8 @@ export class Survey {
     readonly memory: Memory,
   ) {
     this.rest = rest;
-    this.now = now;
-    this.recentSince = config.ci.recent > 0 ? now - config.ci.recent : Number.POSITIVE_INFINITY;
+    this.now = now();
+    this.recentSince = config.ci.recent > 0 ? this.now - config.ci.recent : Number.POSITIVE_INFINITY;
     this.byId = new Map(memory.history.runs.map((run) => [run.id, run]));
   }
 

@@ -8,7 +8,6 @@ import { answerRest } from "./rest/answer.ts";
 import type { Repo, RepoOptions } from "./world/repo.ts";
 import { World } from "./world/world.ts";
 
-const MAX_CONCURRENCY = 100;
 const REST_LATENCY = 280;
 
 export class FakeGitHub extends FakeServer {
@@ -19,6 +18,7 @@ export class FakeGitHub extends FakeServer {
   readonly access = this.addToken(this.token);
   /** Answer only at Enterprise Server's paths. */
   enterprise = false;
+  maxConcurrency = 100;
   /** Quota used since `clearLog`, by all tokens. */
   spent = { rest: 0, points: 0 };
 
@@ -63,7 +63,7 @@ export class FakeGitHub extends FakeServer {
     if (!authorization) return restError(401, "Requires authentication");
     const access = this.tokens.get(authorization.replace(/^(token|bearer) /i, ""));
     if (!access?.isValid) return restError(401, "Bad credentials");
-    if (this.inFlight > MAX_CONCURRENCY) return secondaryLimit({ retryAfter: 60 });
+    if (this.inFlight > this.maxConcurrency) return secondaryLimit({ retryAfter: 60 });
 
     const { world, restPrefix } = this;
     if (request.method === "POST" && request.path === (this.enterprise ? "/api/graphql" : "/graphql")) {
