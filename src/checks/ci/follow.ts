@@ -3,21 +3,20 @@ import { allPages, PAGE_SIZE } from "../../github/reader.ts";
 import type { Pull } from "../../github/repository.ts";
 import { mayChange, worthFollowing, worthKeeping } from "./keep.ts";
 import { listingPage, MOST_PAGES } from "./listing.ts";
-import { byCreation } from "./runs.ts";
 import type { Survey } from "./survey.ts";
 
-/** Past this many runs on other branches, reading their pages again is cheaper than asking for each. */
+/** Past this many recent runs, reading their pages again is cheaper than asking for each. */
 const MANY_TO_FOLLOW = 25;
+const FEW_TO_FOLLOW = 5;
 
 /** A run that ends or is re-run keeps its place in the listing, so those that have left page 1 are asked for. */
 export async function followRuns(survey: Survey): Promise<void> {
   const { vanished } = survey.memory.history;
-  const isUnseen = ({ id }: Run) => !survey.current.has(id) && !vanished.includes(id);
-  const { watched, others } = worthFollowing(survey);
-  const [oldest, ...later] = others.filter(isUnseen).sort(byCreation);
-  if (oldest && later.length >= MANY_TO_FOLLOW) await survey.attempt(watchPages(survey, oldest));
+  const followed = worthFollowing(survey).filter(({ id }) => !vanished.includes(id));
+  const recent = followed.filter((run) => run.createdAt > survey.recentSince);
+  if (survey.unseen(recent).length > MANY_TO_FOLLOW) await survey.attempt(watchPages(survey, recent));
 
-  await survey.attemptAll([...watched, ...others].filter(isUnseen), async (known) => {
+  await survey.attemptAll(survey.unseen(followed), async (known) => {
     const run = await survey.rest.watch(actions.run(known.id));
     if (run) survey.add([run], { current: true });
     else if (known.verdict) vanished.push(known.id);
@@ -25,11 +24,11 @@ export async function followRuns(survey: Survey): Promise<void> {
   });
 }
 
-async function watchPages(survey: Survey, oldest: Run): Promise<void> {
-  for (let number = 2; number <= MOST_PAGES; number++) {
+async function watchPages(survey: Survey, wanted: Run[]): Promise<void> {
+  for (let number = 2; number <= MOST_PAGES && survey.unseen(wanted).length > FEW_TO_FOLLOW; number++) {
     const { runs } = await survey.rest.watch(listingPage(number));
     survey.add(runs, { current: true });
-    if (runs.length === 0 || runs.some((run) => byCreation(run, oldest) <= 0)) return;
+    if (!runs.some((run) => run.createdAt > survey.recentSince)) return;
   }
 }
 
@@ -41,7 +40,7 @@ export async function readHeads(survey: Survey, sawAll: boolean): Promise<void> 
   await survey.attemptAll(survey.places.atHeads(survey.runs()), async ([pull, runs]) => {
     const { sha } = pull.head;
     const watch = isUnsettled(pull, runs);
-    const isHidden = runs.some((run) => !survey.current.has(run.id) && mayChange(run, survey.now));
+    const isHidden = survey.unseen(runs).some((run) => mayChange(run, survey.now));
     if ((!sawAll && !known[sha]) || (watch && isHidden)) survey.add(await runsAt(survey, sha, { watch }));
     history.heads[sha] = known[sha] ?? survey.now;
   });

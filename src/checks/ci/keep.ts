@@ -27,15 +27,13 @@ export function worthKeeping(survey: Survey): Run[] {
 }
 
 /** The runs on branches and tags whose end or re-run would change a verdict. */
-export function worthFollowing(survey: Survey): { watched: Run[]; others: Run[] } {
+export function worthFollowing(survey: Survey): Run[] {
   const { places, recentSince, now } = survey;
   const runs = survey.runs();
-  const follow = (lanes: Run[][]) =>
-    lanes.flatMap((lane) => inPlay(lane, now)).filter((run) => mayChange(run, now) && !places.isIgnoredWorkflow(run));
-  return {
-    watched: follow(watchedLanes(runs, places)),
-    others: follow(otherLanes(runs, places, recentSince)).filter((run) => !places.hasPull(run.branch)),
-  };
+  const withoutPulls = runs.filter((run) => !places.hasPull(run.branch));
+  return [...watchedLanes(runs, places), ...otherLanes(withoutPulls, places, recentSince)]
+    .flatMap((lane) => inPlay(lane, now))
+    .filter((run) => mayChange(run, now) && !places.isIgnoredWorkflow(run));
 }
 
 /** The deciding run, the latest cancelled ones after it, and all that are unfinished. */

@@ -14,9 +14,8 @@ export class Survey {
   readonly now: number;
   /** Where `ci.recent` begins. */
   readonly recentSince: number;
-  /** The runs that came from a reply which every beat asks for. */
-  readonly current = new Set<number>();
   cause: Cause | null = null;
+  private readonly current = new Set<number>();
   private readonly byId: Map<number, Run>;
 
   constructor(
@@ -36,11 +35,17 @@ export class Survey {
     return [...this.byId.values()].sort(byCreation);
   }
 
+  /** `current`: they came in a reply that every beat asks for. */
   add(runs: Run[], { current = false } = {}): void {
     for (const run of runs) {
       this.byId.set(run.id, merged(this.byId.get(run.id), run));
       if (current) this.current.add(run.id);
     }
+  }
+
+  /** Those that came in no such reply, and so may have changed unnoticed. */
+  unseen(runs: Run[]): Run[] {
+    return runs.filter(({ id }) => !this.current.has(id));
   }
 
   forget(run: Run): void {
