@@ -11,6 +11,8 @@ export type Rival = "serial" | "parallel" | "floor";
 /** Gives a function that measures one run of the `gh` loop or of the floor. */
 export async function prepareRivals(box: Sandbox, repos: string[]): Promise<(rival: Rival) => Promise<Measurement>> {
   const env = await pointGhAtFake(box);
+  // GitHub would refuse the parallel loop past 100 requests at once. Here it may, so that it does all its work.
+  box.github.maxConcurrency = Number.POSITIVE_INFINITY;
   return async (rival) => {
     box.github.addToken(TOKEN);
     box.github.clearLog();
