@@ -13,7 +13,7 @@ import { choosePatterns, expand, globsIn, selectRepos } from "./selection.ts";
 const WARN_OF_EXPIRY_WITHIN = 7 * DAY;
 const FORGET_AFTER = 30 * DAY;
 
-export interface InspectOptions {
+interface InspectOptions {
   /** As typed on the command line. */
   repos: string[];
   dryRun: boolean;

@@ -3,7 +3,7 @@ import type { GitHub } from "./client.ts";
 import { listedRepos } from "./owners.ts";
 import { parseReply } from "./replies.ts";
 
-export interface Account {
+interface Account {
   login: string;
   /** `GH_TOKEN in secrets.env` */
   source: string;

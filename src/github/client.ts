@@ -15,7 +15,7 @@ const TIMEOUT = 11 * SECOND;
 const RETRY_PAUSES = [50, 200, 600];
 const LONGEST_RETRY_AFTER = 3 * SECOND;
 
-export interface Surroundings {
+interface Surroundings {
   http: Http;
   secrets: Secrets;
   now(): number;

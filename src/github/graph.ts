@@ -21,7 +21,7 @@ export interface Connection<Node> {
   page: z.ZodType<Page<Node>>;
 }
 
-export interface Page<Node> {
+interface Page<Node> {
   nodes: Node[];
   next: string | null;
 }

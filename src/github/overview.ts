@@ -11,7 +11,7 @@ const LARGE_PAGE = 50;
 const ROOM_FOR_NEW_PULLS = 4;
 
 /** What to ask of every repository. */
-export interface Interests {
+interface Interests {
   /** Branches whose names contain one of these are listed. */
   branches: string[];
   labels: string[];
@@ -28,7 +28,7 @@ export interface Subject {
   hints: Hints;
 }
 
-export interface ChangeRequest {
+interface ChangeRequest {
   id: string;
   author: string | null;
   url: string;

@@ -13,6 +13,7 @@ export class Pacer {
   private readonly limit = pLimit(AT_ONCE);
   private readonly lastMinute: { endpoint: string; endedAt: number; duration: number }[] = [];
   private readonly requestsTo = new Map<string, number>();
+  private readonly fastest = new Map<string, number>();
   private responseTime = 0;
   private running = 0;
 
@@ -32,12 +33,17 @@ export class Pacer {
   /** A request that got no answer is not charged: a dead network must not also cost a minute's wait. */
   private async measure<T>(endpoint: string, request: () => Promise<T>): Promise<T> {
     const startedAt = performance.now();
+    const loop = performance.eventLoopUtilization();
     this.running++;
     try {
       const reply = await request();
       const endedAt = performance.now();
-      this.lastMinute.push({ endpoint, endedAt, duration: endedAt - startedAt });
-      this.charge(endpoint, 1, endedAt - startedAt);
+      const fastest = Math.min(endedAt - startedAt, this.fastest.get(endpoint) ?? Number.POSITIVE_INFINITY);
+      this.fastest.set(endpoint, fastest);
+      // On a busy machine replies wait to be read, and that is not GitHub's time.
+      const duration = Math.max(fastest, endedAt - startedAt - performance.eventLoopUtilization(loop).active);
+      this.lastMinute.push({ endpoint, endedAt, duration });
+      this.charge(endpoint, 1, duration);
       return reply;
     } finally {
       this.running--;

@@ -119,6 +119,11 @@ const FIRST_BEATS = {
     [],
     { ci: { ignoreWorkflows: ["docs*", "Flaky (nightly)", "e2e.yml"] } },
   ],
+  "a run whose own name looks like an ignored workflow's": [
+    (repo) => repo.run("failure", { name: "docs: mend a typo" }),
+    ["main"],
+    { ci: { ignoreWorkflows: ["docs*"] } },
+  ],
   "the branch of a pull request that does not count": [
     (repo) => [repo.pull({ draft: true, branch: "x" }).run("failure"), repo.run("failure", { branch: "x" })],
     [],

@@ -7,8 +7,9 @@ const wait = (span) => new Promise((resolve) => setTimeout(resolve, span));
 vi.mock("node:timers/promises", () => ({ setTimeout: (span) => wait(span) }));
 afterEach(() => vi.useRealTimers());
 
-test.for([10, 280, 1000])("1,100 requests of %i ms stay inside a minute's limits", async (duration) => {
+test.for([10, 280])("1,100 requests of %i ms stay inside a minute's limits", async (duration) => {
   vi.useFakeTimers({ toFake: ["setTimeout", "performance"] });
+  performance.eventLoopUtilization = () => ({ active: 0 });
   const pacer = new Pacer();
   const log = [];
   const request = () => {

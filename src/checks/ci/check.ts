@@ -73,8 +73,7 @@ function judge(survey: Survey): Verdict[] {
   const { places, memory, recentSince, now } = survey;
   const fresh = Object.entries(memory.history.heads).filter(([, seenAt]) => now - seenAt < RUNS_APPEAR_WITHIN);
   const freshHeads = new Set(fresh.map(([sha]) => sha));
-  const verdicts = judgeRuns({ runs: survey.runs(), places, before: memory.troubles, freshHeads, recentSince, now });
-  return verdicts.filter(({ trouble }) => !places.isIgnoredWorkflow(trouble.run));
+  return judgeRuns({ runs: survey.runs(), places, before: memory.troubles, freshHeads, recentSince, now });
 }
 
 async function describe(survey: Survey, verdicts: Verdict[], recalled: Workflow[]): Promise<Map<string, Finding>> {

@@ -16,7 +16,9 @@ export async function confirm(
 ): Promise<Particulars | null> {
   const { run, type } = trouble;
   const workflow = await findWorkflow(survey.rest, listed, run.workflowId);
-  if (workflow && !isCounted(workflow, survey.places)) return null;
+  // A run's name can be anything, such as a commit's title, so it stands in only where there is no workflow.
+  const counts = workflow ? isCounted(workflow, survey.places) : !survey.places.isIgnoredWorkflow(run);
+  if (!counts) return null;
   const [ref, jobs] = await Promise.all([
     place.kind === "other" ? findRef(survey, place.name, run) : "heads",
     type === "failed" ? failingJobs(survey, run) : [],

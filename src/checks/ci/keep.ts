@@ -33,7 +33,7 @@ export function worthFollowing(survey: Survey): Run[] {
   const withoutPulls = runs.filter((run) => !places.hasPull(run.branch));
   return [...watchedLanes(runs, places), ...otherLanes(withoutPulls, places, recentSince)]
     .flatMap((lane) => inPlay(lane, now))
-    .filter((run) => mayChange(run, now) && !places.isIgnoredWorkflow(run));
+    .filter((run) => mayChange(run, now));
 }
 
 /** The deciding run, the latest cancelled ones after it, and all that are unfinished. */

@@ -3,7 +3,7 @@ import type { Moment } from "./runs.ts";
 import type { Troubles } from "./verdicts.ts";
 
 /** What has been read of a repository's runs. */
-export interface History {
+interface History {
   /** The settings under which runs were kept or dropped. If they change, reading starts afresh. */
   basis: string;
   runs: Run[];

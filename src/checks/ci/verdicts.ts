@@ -27,7 +27,7 @@ export interface Verdict {
   trouble: Trouble;
 }
 
-export interface Facts {
+interface Facts {
   /** Oldest first. */
   runs: Run[];
   places: Places;
