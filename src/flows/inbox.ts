@@ -1,9 +1,9 @@
-import * as z from "zod";
 import type { Notice } from "../findings/types.ts";
 import { SECOND } from "../system/duration.ts";
 import { explain } from "../system/errors.ts";
 import { Bot } from "../telegram/bot.ts";
 import { Chat } from "../telegram/chat.ts";
+import { botName } from "../telegram/pairing.ts";
 import { type ChatSettings, chatSettings } from "../telegram/settings.ts";
 import { inertText } from "../telegram/text.ts";
 import { confirmUpdates, fetchUpdates, type IncomingMessage, UPDATES_PER_PAGE } from "../telegram/updates.ts";
@@ -15,8 +15,6 @@ import { expiryNotices, findQuestion, keepReply } from "./inbox-replies.ts";
 /** The beat's message waits for listening, so no request may take long, and a long queue is left for the next beat. */
 const REQUEST_TIMEOUT = 6 * SECOND;
 const TIME_FOR_PAGES = 10 * SECOND;
-
-const botSchema = z.object({ username: z.string() });
 
 /** Applies what the chat has said since the last beat. Never throws: a fault is a notice. */
 export async function listen(run: Connected): Promise<Notice[]> {
@@ -30,7 +28,7 @@ export async function listen(run: Connected): Promise<Notice[]> {
 
 class Listener {
   private readonly memory: InboxMemory;
-  private identity: Promise<z.infer<typeof botSchema>> | undefined;
+  private name: Promise<string> | undefined;
 
   constructor(
     private readonly run: Connected,
@@ -87,8 +85,7 @@ class Listener {
     if (command?.addressee && command.addressee !== (await this.ownName())) return null;
     if (command && isKnown(command)) return obey(this.run, command, message, isPrivate);
 
-    const botId = Number.parseInt(this.settings.token, 10);
-    const question = findQuestion(this.run, message, { botId, isPrivate });
+    const question = findQuestion(this.run, message, { botId: this.chat.bot.id, isPrivate });
     const isReply = question !== null && question.messageId === message.replyTo?.id;
     // In a group, a bare command that we do not know is some other bot's.
     if (command && !isReply) return isPrivate || command.addressee ? UNKNOWN_COMMAND : null;
@@ -96,8 +93,8 @@ class Listener {
   }
 
   private async ownName(): Promise<string> {
-    this.identity ??= this.bot().call("getMe", {}, botSchema);
-    return (await this.identity).username.toLowerCase();
+    this.name ??= botName(this.bot());
+    return (await this.name).toLowerCase();
   }
 
   /** One silent message for all, since a chat takes about one a second. What is not sent waits for the next beat. */

@@ -218,8 +218,8 @@ describe("commands", () => {
   test("mistakes are answered helpfully, as text", async () => {
     const { box, chat, id } = await blocked();
     const mistakes = ["/mute_zzzzz", `/mute_${id} soon`, "/mute", "/tell app-2", "/tell evil.com hi", "/frobnicate"];
-    for (const text of [...mistakes, "/start pairing-code"]) chat.say(text);
-    chat.editOwnMessage(chat.nextMessageId(), `/mute_${id}`);
+    for (const text of mistakes) chat.say(text);
+    chat.editOwnMessage(chat.say("/start pairing-code"), `/mute_${id}`);
     const [answer] = await beat(box);
     const hints = [`Ids look like ${id}`, "like 30m", "Tap the", "like /tell app-2", "There are app-2", "not known"];
     for (const hint of [...hints, "edited command"]) expect(answer.text).toContain(hint);
