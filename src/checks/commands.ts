@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Config } from "../config/schema.ts";
 import { formatDuration } from "../system/duration.ts";
 import { type ProcessResult, runProcess } from "../system/process.ts";
@@ -5,21 +6,19 @@ import type { Machine, MachineCheck, Outcome } from "./types.ts";
 
 type Command = Config["commands"][number];
 
+const AT_ONCE = 6;
 const LONGEST_LINE = 1000;
 
 /** The user's own checks. */
 export const commands: MachineCheck = (machine) =>
-  Promise.all(
-    machine.config.commands.map(async (command) => {
-      const outcome = judgeCommand(command, await run(command, machine), machine.stop.aborted);
-      return { check: "commands", repo: null, part: command.name, ...outcome };
-    }),
-  );
+  pLimit(AT_ONCE).map(machine.config.commands, async (command) => {
+    const outcome = judgeCommand(command, await run(command, machine), machine.stop.aborted);
+    return { check: "commands", repo: null, part: command.name, ...outcome };
+  });
 
-function run({ run, timeout }: Command, { home, secrets, stop }: Machine): Promise<ProcessResult> {
-  // A signal of its own, because Node warns of more than ten listeners on one.
-  const signal = AbortSignal.any([stop]);
-  const options = { cwd: home.root, env: secrets.childEnvironment(), timeout, signal, maxOutput: 64_000 };
+async function run({ run, timeout }: Command, { home, secrets, stop }: Machine): Promise<ProcessResult> {
+  if (stop.aborted) return { outcome: "timeout", exitCode: null, stdout: "", stderr: "" };
+  const options = { cwd: home.root, env: secrets.childEnvironment(), timeout, signal: stop, maxOutput: 64_000 };
   // One stream, so that the last line is the last one printed.
   return runProcess(["/bin/sh", "-c", `exec 2>&1\n${run}`], options);
 }

@@ -28,3 +28,17 @@ test("one that times out is unchecked, and the others still count", async () => 
     { repo: null, part: "disk", findings: [{ kind: "command" }], cause: null },
   ]);
 });
+
+test("many run without a warning from Node", async () => {
+  const { box } = await withCommands(
+    ...Array.from({ length: 15 }, (_, index) => ({ name: `c${index}`, run: "false" })),
+  );
+  const { json, stderr } = await box.check();
+  expect([json.findings.length, stderr]).toEqual([15, ""]);
+});
+
+test("none starts once the beat must stop", async () => {
+  const { box, beat } = await withCommands({ name: "late", run: "touch ran" });
+  expect((await beat({ stop: AbortSignal.abort() })).unchecked).toMatchObject([{ key: "command-timeout" }]);
+  expect(box.exists("ran")).toBe(false);
+});
