@@ -13,7 +13,7 @@ interface Shape {
 
 const SHAPES: Shape[] = [
   { name: "repositories", sizes: [10, 100], play: busyFleet },
-  { name: "open pull requests", sizes: [50, 500, 5000], play: manyPulls },
+  { name: "open pull requests", sizes: [50, 500], play: manyPulls },
   { name: "workflows", sizes: [6, 60, 600], play: manyWorkflows },
 ];
 
