@@ -52,13 +52,6 @@ export function redirect(origin: string, status = 307): Fault {
   return ({ request, response }) => send(response, { status, headers: { location: origin + request.url } });
 }
 
-export function delay(milliseconds: number): Fault {
-  return async (exchange) => {
-    await sleep(milliseconds, undefined, { ref: false });
-    await answerNormally(exchange);
-  };
-}
-
 /** One byte at a time, often enough that no idle timeout fires. */
 export function slowDrip(interval = 500): Fault {
   return async ({ response, answer }) => {
