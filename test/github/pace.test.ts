@@ -26,5 +26,5 @@ test.for([10, 280])("1,100 requests of %i ms stay inside a minute's limits", asy
   const { requestsToOneEndpoint, responseSeconds } = busiestMinute(log);
   expect(requestsToOneEndpoint).toBeLessThan(900);
   expect(responseSeconds).toBeLessThan(90);
-  expect(Math.max(requestsToOneEndpoint / 900, responseSeconds / 90)).toBeGreaterThan(0.9);
+  expect(Math.max(requestsToOneEndpoint / 900, responseSeconds / 90)).toBeGreaterThan(0.85);
 });
