@@ -54,6 +54,7 @@ async function beat(run: Connected, options: BeatOptions, setupFault: unknown): 
   const stop = gatheringDeadline(run.config.timeout);
   const before = loadLedger(run.home);
   if (!run.terminal.interactive && isLate(before, run.config.every, now)) await waitForNetwork(run);
+  if (!options.dryRun) run.chat?.bot.connectEarly();
 
   const sight = setupFault ? blind(run, setupFault) : await look(run, { ...options, stop });
   const { ledger, report } = recordSight(run, before, sight, now, options.dryRun);

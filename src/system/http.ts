@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { Connector } from "./connector.ts";
 import { errorCode, errorMessage, UserError } from "./errors.ts";
 
 const MAX_REPLY_MEGABYTES = 32;
@@ -39,6 +40,8 @@ export class HttpError extends Error {
 export interface Http {
   /** Gives the whole reply, whatever its status, or throws an HttpError. */
   send(request: HttpRequest): Promise<HttpReply>;
+  /** Gets the handshake with a host out of the way while other work goes on. */
+  connectEarly(url: string): void;
   close(): Promise<void>;
 }
 
@@ -49,20 +52,28 @@ export interface Proxies {
 }
 
 export function createHttp(proxies: Proxies): Http {
-  const dispatcher = createDispatcher(proxies);
+  const hasProxy = Boolean(proxies.httpProxy || proxies.httpsProxy);
+  const connector = new Connector();
+  const dispatcher = createDispatcher(proxies, connector);
   return {
-    send: (outgoing) => send(dispatcher, outgoing, Boolean(proxies.httpProxy || proxies.httpsProxy)),
-    close: () => dispatcher.destroy(),
+    send: (outgoing) => send(dispatcher, outgoing, hasProxy),
+    connectEarly(url) {
+      if (!hasProxy) connector.connectEarly(new URL(url));
+    },
+    async close() {
+      await dispatcher.destroy();
+      connector.close();
+    },
   };
 }
 
-function createDispatcher(proxies: Proxies): Dispatcher {
+function createDispatcher(proxies: Proxies, { connect }: Connector): Dispatcher {
   try {
     return new EnvHttpProxyAgent({
       ...proxies,
+      connect,
+      proxyTls: Connector.options,
       maxResponseSize: MAX_REPLY_BYTES,
-      // Node's 250 ms for each address is too short for a slow link.
-      autoSelectFamilyAttemptTimeout: 2500,
     });
   } catch {
     throw new UserError("HTTPS_PROXY or HTTP_PROXY is not a proxy address.", {

@@ -39,6 +39,10 @@ export class Bot {
     return Number.parseInt(this.settings.token, 10);
   }
 
+  connectEarly(): void {
+    this.http.connectEarly(this.settings.apiUrl);
+  }
+
   /** Gives the result, checked against `schema`, or throws a TelegramError that names the cause and its mend. */
   async call<T>(method: string, parameters: object, schema: z.ZodType<T>): Promise<T> {
     const started = performance.now();

@@ -35,7 +35,7 @@ export abstract class FakeServer {
   private rules: Rule[] = [];
   private listeners: Server[] = [];
   private readonly hooks = new Set<(request: Request) => unknown>();
-  private readonly usedSockets = new WeakSet<Socket>();
+  private readonly connectedAt = new WeakMap<Socket, number>();
 
   constructor({ clock = new Clock(), latency = false }: ServerOptions = {}) {
     this.clock = clock;
@@ -109,6 +109,7 @@ export abstract class FakeServer {
       const request = await readRequest(incoming, this.clock.now()).catch(() => undefined);
       if (request) await this.handle(request, incoming, response);
     });
+    listener.on("connection", (socket) => this.connectedAt.set(socket, performance.now()));
     await once(listener.listen(address), "listening");
     this.listeners.push(listener);
     return listener;
@@ -116,8 +117,7 @@ export abstract class FakeServer {
 
   private async handle(request: Request, { socket }: IncomingMessage, response: ServerResponse): Promise<void> {
     const started = performance.now();
-    const connecting = this.usedSockets.has(socket) ? 0 : CONNECTION_LATENCY;
-    this.usedSockets.add(socket);
+    const connecting = Math.max(0, (this.connectedAt.get(socket) ?? started) + CONNECTION_LATENCY - started);
     this.record(request, response, started);
     for (const hook of this.hooks) await hook(request);
 

@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { createHttp } from "../../src/system/http.ts";
@@ -29,4 +32,22 @@ test.each([
     fault,
     message: expect.not.stringContaining("secret"),
   });
+});
+
+test.each([
+  ["is used by the next request", false, 1],
+  ["is replaced if the host has closed it", true, 2],
+])("an early connection %s", async (_, closes, expected) => {
+  let connections = 0;
+  const server = createServer((_request, response) => response.end("OK")).on("connection", () => connections++);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const http = createHttp({ httpProxy: "", httpsProxy: "", noProxy: "" });
+  onTestFinished(() => http.close().then(() => void server.close()));
+
+  http.connectEarly(url);
+  const [socket] = await once(server, "connection");
+  await sleep(50);
+  if (closes) await once(socket.end(), "close");
+  expect([(await http.send({ url, timeout: 30_000 })).text, connections]).toEqual(["OK", expected]);
 });
