@@ -29,7 +29,7 @@ export function observe(ledger: Ledger, observation: Observation, now: number): 
 }
 
 function observeFindings(before: FindingEntry[], inspected: Map<string, Inspection>, now: number): FindingEntry[] {
-  const known = new Map(before.map((entry) => [scopeKey(entry.scope) + entry.finding.key, entry]));
+  const known = followMoves(before, inspected);
   const takenIds = new Set(before.map((entry) => entry.id));
   const after = new Map<string, FindingEntry>();
 
@@ -47,6 +47,20 @@ function observeFindings(before: FindingEntry[], inspected: Map<string, Inspecti
     }
   }
   return [...after.values()];
+}
+
+/** The entries by key: their own, or that of the finding that has taken their place. */
+function followMoves(entries: FindingEntry[], inspected: Map<string, Inspection>): Map<string, FindingEntry> {
+  const known = new Map(entries.map((entry) => [scopeKey(entry.scope) + entry.finding.key, entry]));
+  for (const entry of entries.filter((candidate) => candidate.finding.lineage && isOpen(candidate))) {
+    const scope = scopeKey(entry.scope);
+    const kin = inspected.get(scope)?.findings.filter(({ lineage }) => lineage === entry.finding.lineage) ?? [];
+    const heir = kin.find(({ key }) => !known.has(scope + key));
+    if (!heir || kin.some(({ key }) => key === entry.finding.key)) continue;
+    known.delete(scope + entry.finding.key);
+    known.set(scope + heir.key, entry);
+  }
+  return known;
 }
 
 function observeCauses(before: CauseEntry[], inspected: Map<string, Inspection>, now: number): CauseEntry[] {

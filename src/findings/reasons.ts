@@ -14,13 +14,22 @@ export function findingReason(entry: FindingEntry, mute: Mute | undefined, remin
   return reminderDue && WORTH_A_REMINDER.includes(entry.finding.kind) ? "reminder" : "open";
 }
 
-/** `sounded` holds the keys of the causes that have sounded in any scope: an outage that spreads is one outage. */
-export function causeReason(entry: CauseEntry, sounded: Set<string>, reminderDue: boolean): Reason {
+export function causeReason(entry: CauseEntry, knownOutages: Set<string>, reminderDue: boolean): Reason {
   if (!isOpen(entry)) return "resolved";
   if (!isSerious(entry)) return "open";
-  const isKnownOutage = !entry.cause.needsUser && sounded.has(entry.cause.key);
-  if (hasNews(causeMarks(entry), entry.told) && !isKnownOutage) return "new";
+  if (hasNews(causeMarks(entry), entry.told) && !knownOutages.has(entry.cause.key)) return "new";
   return reminderDue ? "reminder" : "open";
+}
+
+/** The keys of passing causes that have sounded. One that shifts or spreads is no news until it more than doubles. */
+export function findKnownOutages(entries: CauseEntry[]): Set<string> {
+  const passing = entries.filter(({ cause }) => !cause.needsUser);
+  const keys = [...new Set(passing.map(({ cause }) => cause.key))];
+  const isKnown = (key: string) => {
+    const own = passing.filter(({ cause }) => cause.key === key);
+    return own.filter(isSerious).length <= 2 * own.filter(({ told }) => told).length;
+  };
+  return new Set(keys.filter(isKnown));
 }
 
 /** A fault that may pass by itself gets one beat to do so. */

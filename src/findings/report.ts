@@ -10,7 +10,7 @@ import {
   since,
 } from "./ledger.ts";
 import { holds, type Mute } from "./mutes.ts";
-import { causeMarks, causeReason, findingReason, isSerious, type Reason } from "./reasons.ts";
+import { causeMarks, causeReason, findingReason, findKnownOutages, isSerious, type Reason } from "./reasons.ts";
 import { KINDS, type Observation, type Scope } from "./types.ts";
 
 /** Beats start a moment apart, which must not push a reminder to the beat after. */
@@ -50,12 +50,12 @@ export function compose(ledger: Ledger, observation: Observation, { now, mutes, 
   const inspected = new Set(observation.inspections.map(scopeKey));
   const isInScope = ({ scope }: { scope: Scope }) => observation.coverage !== "some" || inspected.has(scopeKey(scope));
   const reminderDue = now - ledger.lastSound >= remindAfter - JITTER;
-  const sounded = new Set(ledger.causes.filter((entry) => entry.told).map((entry) => entry.cause.key));
+  const knownOutages = findKnownOutages(ledger.causes);
 
   const findings = withReasons(ledger.findings.filter(isInScope), mutes, now, reminderDue);
   const causes = ledger.causes
     .filter(isInScope)
-    .map((entry) => ({ ...entry, reason: causeReason(entry, sounded, reminderDue) }));
+    .map((entry) => ({ ...entry, reason: causeReason(entry, knownOutages, reminderDue) }));
   const reasons = [...findings, ...causes].map((item) => item.reason);
   const notices = [...lastingNotices(observation), ...ledger.waiting];
   return {

@@ -21,6 +21,7 @@ const finding = z.object({
   url: z.string().nullable(),
   since: z.number().nullable(),
   marks: texts,
+  lineage: z.string().optional(),
   count: z.number().optional(),
 });
 const cause = z.object({ key: z.string(), reason: z.string(), mend: z.string().nullable(), needsUser: z.boolean() });

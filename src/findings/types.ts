@@ -39,6 +39,8 @@ export interface Finding {
   since: number | null;
   /** A mark that was not told yet is news: a thread's id, the first run of a failing streak. */
   marks: string[];
+  /** A finding that goes while another of its lineage comes has only moved, as from a branch to its pull request. */
+  lineage?: string;
   /** What it adds to the first line's count, where that is not 1: a pull request's threads and change requests. */
   count?: number;
 }

@@ -46,9 +46,11 @@ export function recordSight(
   return { ledger, report: withoutMemory(report, before, notice, config) };
 }
 
-/** Enters what became of the message. With Telegram off, printing it counts as telling. */
+/** Enters what became of the message. */
 export function recordDelivery({ home }: Connected, ledger: Ledger, report: Report, receipt: Receipt): void {
-  let settled = receipt.delivery === "sent" || receipt.delivery === "off" ? acknowledge(ledger, report) : ledger;
+  // Printing counts as telling, unless other beats go to Telegram and only this shell lacks the variables.
+  const isPrintEnough = receipt.delivery === "off" && ledger.beats.every(({ delivery }) => delivery === "off");
+  let settled = receipt.delivery === "sent" || isPrintEnough ? acknowledge(ledger, report) : ledger;
   if (receipt.delivery === "sent") settled = { ...settled, quietMessage: receipt.quietMessage };
   // If this fails the news is told again, and the next message names the disk.
   tryWriting(() => saveLedger(home, withBeat(settled, report, receipt.delivery)));

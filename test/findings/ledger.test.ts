@@ -90,6 +90,23 @@ test("an outage that spreads does not sound again, but a second missing reposito
   expect(sounds({ ...BAD_TOKEN, key: "not-found" })).toEqual([true, false, true, false]);
 });
 
+test("one repository's standing fault does not hush an outage of all", () => {
+  const outage = (count) =>
+    [1, 2, 3].map((index) => inspection([], index <= count ? OUTAGE : null, { repo: `acme/${index}` }));
+  const beats = new Beats();
+  expect([1, 1, 3, 3, 3].map((count) => beats.next(outage(count)).sound)).toEqual([false, true, false, true, false]);
+});
+
+test.each([
+  ["is not resolved, and is no news", { lineage: "agent/x" }, "alert open"],
+  ["is news with a new failure", { lineage: "agent/x", marks: ["2"] }, "alert new 🔔"],
+  ["is told apart from another with the same marks", { lineage: "agent/y" }, "alert new resolved 🔔"],
+])("a finding that moves %s", (_, more, expected) => {
+  const beats = new Beats();
+  beats.next([inspection([finding("agent/x", { kind: "branch", lineage: "agent/x" })])]);
+  expect(describeReport(beats.next([inspection([finding("#1", { kind: "pull", ...more })])]))).toBe(expected);
+});
+
 describe("the reminder", () => {
   const soundingHours = (inspections, beats = new Beats()) =>
     Array.from({ length: 18 }, () => beats.next(inspections, { after: 30 * MINUTE - 900 }))

@@ -75,6 +75,15 @@ test("without Telegram it prints the report and the way to set it up; --quiet st
   expect((await box.run(["check", "--quiet"])).stdout).toBe("");
 });
 
+test("a check in a shell without the Telegram variables takes no news from the phone", async () => {
+  const { box, app, next, telegram } = await watching({ telegram: { report: "news" } });
+  await box.check();
+  app.run("failure");
+  expect((await box.check([], { env: NO_TELEGRAM })).json.delivery).toBe("off");
+  await next();
+  expect(telegram.messages).toMatchObject([{ silent: false }]);
+});
+
 test.each([
   [["check"], { TELEGRAM_CHAT_ID: undefined }, "but TELEGRAM_CHAT_ID is not"],
   [["check", "acme"], {}, "owner/name"],
