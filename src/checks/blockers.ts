@@ -8,7 +8,10 @@ import type { RepoCheck } from "./types.ts";
 export const blockers: RepoCheck = {
   name: "blockers",
   isOn: (config) => config.blockers.labels.length > 0,
-  inspect: async ({ overview, config }) => ({ findings: judgeLabels(await overview, config), cause: null }),
+  async inspect({ overview, config }) {
+    const seen = await overview;
+    return { findings: judgeLabels(seen, config), cause: seen.gaps.issues ?? seen.gaps.pulls };
+  },
 };
 
 function judgeLabels({ issues, pulls }: Overview, config: Config): Finding[] {

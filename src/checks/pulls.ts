@@ -19,7 +19,7 @@ export function findLabel({ labels }: Pull, wanted: string[]): string | undefine
 /** For checks that can do without GraphQL. */
 export function openPulls({ overview, rest }: Repo): Promise<Pull[]> {
   return overview.then(
-    ({ pulls }) => pulls,
+    ({ pulls, gaps }) => (gaps.pulls ? pullsByRest(rest) : pulls),
     () => pullsByRest(rest),
   );
 }

@@ -1,23 +1,27 @@
 import type { Finding } from "../findings/types.ts";
+import { faults } from "../github/faults.ts";
 import type { ReviewedPull } from "../github/overview.ts";
 import { type Opening, readOpenings } from "../github/threads.ts";
 import { counted, someOf } from "../system/text.ts";
 import { counts, heading, person } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
 
-type Openings = Record<string, Opening>;
+type Openings = Record<string, Opening | null>;
 
 export const reviews: RepoCheck = {
   name: "reviews",
   isOn: () => true,
   async inspect({ overview, graph, config, notes }) {
-    const pulls = (await overview).pulls.filter((pull) => counts(pull, config.pulls));
+    const { pulls: open, gaps } = await overview;
+    const pulls = open.filter((pull) => counts(pull, config.pulls));
     const ids = pulls.flatMap((pull) => pull.unresolvedThreads);
     const known = (notes.reviews ?? {}) as Openings;
     const unseen = ids.filter((id) => !known[id]);
     const openings = { ...known, ...(await readOpenings(graph, unseen)) };
     notes.reviews = Object.fromEntries(ids.map((id) => [id, openings[id]]));
-    return { findings: pulls.flatMap((pull) => judgeReviews(pull, openings) ?? []), cause: null };
+    const unread = ids.some((id) => openings[id] === undefined) ? faults.partial().fault : null;
+    const findings = pulls.flatMap((pull) => judgeReviews(pull, openings) ?? []);
+    return { findings, cause: gaps.pulls ?? gaps.feedback ?? unread };
   },
 };
 

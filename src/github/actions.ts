@@ -30,7 +30,6 @@ export interface RunFilter {
   branch?: string;
   event?: string;
   status?: string;
-  head_sha?: string;
 }
 
 export function verdictOf(conclusion: string | null): Run["verdict"] {
@@ -108,6 +107,7 @@ const jobPage = z.object({ jobs: z.array(job) }).transform(({ jobs }) =>
 );
 
 const workflowPage = z.object({ workflows: z.array(workflow) }).transform((page) => page.workflows);
+const runList = runPage.transform((page) => page.runs);
 const optionalRun = run.nullable();
 const optionalWorkflow = workflow.nullable();
 
@@ -117,6 +117,8 @@ export const actions = {
     const path = workflowId === undefined ? "/actions/runs" : `/actions/workflows/${workflowId}/runs`;
     return resource(path, { ...filter, exclude_pull_requests: "true", per_page: size, page }, runPage);
   },
+  runsAt: (head_sha: string, page: number) =>
+    resource("/actions/runs", { head_sha, exclude_pull_requests: "true", per_page: PAGE_SIZE, page }, runList),
   run: (id: number) => resource(`/actions/runs/${id}`, {}, optionalRun),
   attempt: (id: number, attempt: number) => resource(`/actions/runs/${id}/attempts/${attempt}`, {}, optionalRun),
   jobs: (id: number, page: number) => resource(`/actions/runs/${id}/jobs`, { per_page: PAGE_SIZE, page }, jobPage),

@@ -111,7 +111,7 @@ export class GitHub {
     const { api, token, divisible } = call;
     const reply = await this.send(call);
     if (reply instanceof GitHubError) return { error: reply };
-    if (divisible && [502, 504].includes(reply.status)) throw faults.tooHeavy();
+    if (divisible && [500, 502, 504].includes(reply.status)) throw faults.tooHeavy();
     try {
       const fault = faultOfReply(reply, api, token);
       if (fault) throw fault;
@@ -122,7 +122,7 @@ export class GitHub {
       return { value };
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error;
-      if (isFault(error, "github-unavailable")) return { error };
+      if (isFault(error, "github-unavailable") || (isFault(error, "too-heavy") && !divisible)) return { error };
       this.health[api].answered();
       if (!isFault(error, "rate-limit")) throw error;
       const retryAfter = Number(reply.headers["retry-after"]) * SECOND;

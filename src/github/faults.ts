@@ -70,6 +70,7 @@ export const faults = {
     ),
   slowDown: () => passing("rate-limit", "GitHub's rate limit asks for a pause"),
   unavailable: (reason: string) => passing("github-unavailable", reason),
+  partial: () => passing("partial", "GitHub left items out of a list"),
   tooHeavy: () => passing("too-heavy", "GitHub could not answer a query in time"),
   outOfTime: () => passing("out-of-time", "Not reached before the beat's timeout", "It goes first on the next beat."),
 };

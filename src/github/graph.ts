@@ -24,6 +24,8 @@ export interface Connection<Node> {
 interface Page<Node> {
   nodes: Node[];
   next: string | null;
+  /** A node came as null, or the way to the next page is missing. */
+  hasHoles: boolean;
 }
 
 export function pageOf<Node>(node: z.ZodType<Node>): z.ZodType<Page<Node>> {
@@ -31,6 +33,7 @@ export function pageOf<Node>(node: z.ZodType<Node>): z.ZodType<Page<Node>> {
   return z.object({ nodes: z.array(node.nullable()), pageInfo }).transform(({ nodes, pageInfo }) => ({
     nodes: nodes.filter((each) => each !== null),
     next: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+    hasHoles: nodes.includes(null) || (pageInfo.hasNextPage && !pageInfo.endCursor),
   }));
 }
 
@@ -55,6 +58,9 @@ export function select(connection: Connection<unknown>, bind: Bind, size: number
 
 /** Asks about nodes that belong to one owner. */
 export class Graph {
+  /** The lists that `follow` found incomplete, by field. */
+  readonly holes = new Set<string>();
+
   constructor(
     private readonly github: GitHub,
     private readonly owner: string,
@@ -70,17 +76,18 @@ export class Graph {
   /** The nodes of `first` and of every page after it. Without `first` it starts at the beginning. */
   async follow<Node>(id: string, connection: Connection<Node>, first?: Page<Node>, size = 100): Promise<Node[]> {
     let page = first ?? (await this.page(id, connection, size));
-    const nodes = [...page.nodes];
+    const pages = [page];
     while (page.next) {
       try {
         page = await this.page(id, connection, size, page.next);
-        nodes.push(...page.nodes);
+        pages.push(page);
       } catch (error) {
         if (!isFault(error, "too-heavy") || size <= SMALL_PAGE) throw error;
         size = SMALL_PAGE;
       }
     }
-    return nodes;
+    if (pages.some(({ hasHoles }) => hasHoles)) this.holes.add(connection.field);
+    return pages.flatMap(({ nodes }) => nodes);
   }
 
   private async page<Node>(id: string, connection: Connection<Node>, size: number, after?: string) {
@@ -98,7 +105,7 @@ export class Graph {
 export function ensureWhole({ data, errors }: QueryResult, alias?: string): void {
   for (const { path, error } of errors) {
     if (alias !== undefined && path[0] !== alias) continue;
-    // A token may be unable to see a team whose review was asked for, and a thread may be deleted just as it is read.
+    // A token may be unable to see a team whose review was asked for, and whoever asks by id looks out for null.
     if (path.includes("requestedReviewer") || (path[0] === "nodes" && isFault(error, "not-found"))) continue;
     // A refused rollup comes as null, which would read as a commit without checks.
     const commit = path.at(-1) === "statusCheckRollup" ? objectAt(data, path.slice(0, -1)) : undefined;

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import type { Cause } from "../findings/types.ts";
 import type { GitHub, QueryResult } from "./client.ts";
 import * as connections from "./connections.ts";
-import { isFault } from "./faults.ts";
+import { causeOf, faults, isFault } from "./faults.ts";
 import { type Bind, buildQuery, ensureWhole, Graph, SMALL_PAGE, select } from "./graph.ts";
 import { ownerOf, sameName } from "./names.ts";
 import { parseReply } from "./replies.ts";
@@ -47,6 +48,8 @@ export interface Overview {
   pulls: ReviewedPull[];
   /** Open issues that have one of the labels. */
   issues: (connections.Issue & { label: string })[];
+  /** Why the pull requests, their reviews or the issues are not all there. */
+  gaps: Record<"pulls" | "feedback" | "issues", Cause | null>;
 }
 
 const repositoryNode = z.looseObject({
@@ -66,22 +69,29 @@ export function firstPageSize({ pulls = SMALL_PAGE - ROOM_FOR_NEW_PULLS }: Hints
 
 /** Sends one query about `subjects`, which share a token. The result gives each one's overview, and updates its hints. */
 export function askOverviews(github: GitHub, subjects: Subject[], interests: Interests) {
-  const ask = (batch: Subject[], pageSize: (hints: Hints) => number, divisible: boolean) => {
+  const ask = (batch: Subject[], wanted: Interests, pageSize: (hints: Hints) => number, divisible: boolean) => {
     const query = buildQuery((bind) =>
-      batch.map((each, index) => `r${index}: ${selectRepo(each, interests, pageSize(each.hints), bind)}`).join(" "),
+      batch.map((each, index) => `r${index}: ${selectRepo(each, wanted, pageSize(each.hints), bind)}`).join(" "),
     );
     return github.query(ownerOf(batch[0]?.name ?? ""), query, { divisible });
   };
-  const together = ask(subjects, firstPageSize, true);
+  const together = ask(subjects, interests, firstPageSize, true);
 
   return async (subject: Subject): Promise<Overview> => {
-    const node = await together
-      .then((result) => nodeAt(result, `r${subjects.indexOf(subject)}`))
-      .catch(async (error) => {
-        if (!isFault(error, "too-heavy")) throw error;
-        return nodeAt(await ask([subject], () => SMALL_PAGE, false), "r0");
-      });
-    return complete(new Graph(github, ownerOf(subject.name)), node, subject.hints, interests);
+    const graph = new Graph(github, ownerOf(subject.name));
+    const askAlone = async (wanted: Interests) => nodeAt(await ask([subject], wanted, () => SMALL_PAGE, false), "r0");
+    try {
+      const node = await together
+        .then((result) => nodeAt(result, `r${subjects.indexOf(subject)}`))
+        .catch((error) => (isFault(error, "too-heavy") ? askAlone(interests) : Promise.reject(error)));
+      return await complete(graph, node, subject.hints, interests);
+    } catch (error) {
+      if (!isFault(error, "forbidden") || interests.labels.length === 0) throw error;
+      // Asking for issues without that right loses the whole repository.
+      const withoutIssues = { ...interests, labels: [] };
+      const overview = await complete(graph, await askAlone(withoutIssues), subject.hints, withoutIssues);
+      return { ...overview, gaps: { ...overview.gaps, issues: causeOf(error) } };
+    }
   };
 }
 
@@ -116,6 +126,9 @@ async function complete(graph: Graph, node: RepositoryNode, hints: Hints, intere
       interests.labels.map((label, index) => completeIssues(graph, node, spelling(label, hints.labels), index)),
     ),
   ]);
+  const gapIn = (...fields: string[]) =>
+    fields.some((field) => graph.holes.has(field)) ? faults.partial().fault : null;
+  if (gapIn("refs")) throw faults.partial();
   hints.pulls = pulls.length;
   hints.labels = labelled.map(({ label }) => label);
   const { databaseId: id, url, defaultBranchRef } = node;
@@ -124,6 +137,11 @@ async function complete(graph: Graph, node: RepositoryNode, hints: Hints, intere
     layout: { id, url, defaultBranch: defaultBranchRef?.name ?? null, branches: [...byName.values()] },
     pulls,
     issues: labelled.flatMap(({ label, issues }) => issues.map((issue) => ({ ...issue, label }))),
+    gaps: {
+      pulls: gapIn(connections.openPulls.field),
+      feedback: gapIn(connections.threads.field, connections.opinions.field),
+      issues: gapIn("issues", "labels"),
+    },
   };
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { DAY } from "../system/duration.ts";
 import { ownerOf, sameName } from "./names.ts";
-import { allPages, PAGE_SIZE, type Reader, resource } from "./reader.ts";
+import { PAGE_SIZE, type Reader, resource } from "./reader.ts";
 
 export const listedRepos = z.array(
   z
@@ -12,8 +12,8 @@ export const listedRepos = z.array(
 /** An owner's repositories that the token can see, without archived ones and forks. `reader` starts at the API's root. */
 export async function reposOf(reader: Reader, owner: string): Promise<string[]> {
   const list = (path: string, affiliation?: string) =>
-    allPages((page) =>
-      reader.watch(resource(path, { affiliation, sort: "full_name", per_page: PAGE_SIZE, page }, listedRepos)),
+    reader.pages("watch", (page) =>
+      resource(path, { affiliation, sort: "full_name", per_page: PAGE_SIZE, page }, listedRepos),
     );
   const { type } = await reader.recall(resource(`/users/${owner}`, {}, z.object({ type: z.string() })), DAY);
   // A person's own listing never has private repositories; those are among the token owner's.

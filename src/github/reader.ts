@@ -17,9 +17,17 @@ export interface Resource<T> {
 /** A 404 is given, not thrown, since it can be an answer. */
 type Answer = Reply | GitHubError;
 
-interface Kept {
+/** As the methods of those names; a number is the `maxAge` of `recall`. */
+type Freshness = "once" | "watch" | number;
+
+interface Content {
   etag?: string;
   value: unknown;
+  /** Its Link header names a next page. */
+  hasNext: boolean;
+}
+
+interface Kept extends Content {
   askedAt: number;
   /** It will probably be wanted again, so the next beat asks for it first thing. */
   watched: boolean;
@@ -35,13 +43,6 @@ export function resource<T>(
   const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
   const query = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
   return { path: given.length > 0 ? `${path}?${query}` : path, schema };
-}
-
-/** Every page of a list that comes `PAGE_SIZE` at a time. */
-export async function allPages<Item>(read: (page: number) => Promise<Item[]>): Promise<Item[]> {
-  const items: Item[] = [];
-  for (let page = 1; items.length === (page - 1) * PAGE_SIZE; page++) items.push(...(await read(page)));
-  return items;
 }
 
 /** For a request that is sent now and awaited later, or never. */
@@ -72,23 +73,30 @@ export class Reader {
   }
 
   /** For what is wanted one time only. */
-  async once<T>({ path, schema }: Resource<T>): Promise<T> {
-    return this.noteFailure(async () => contentOf(await this.request(path), schema));
+  async once<T>(resource: Resource<T>): Promise<T> {
+    return (await this.read("once", resource)).value as T;
   }
 
   /** For what must be current on every beat. */
   async watch<T>(resource: Resource<T>): Promise<T> {
-    const entry = await this.refresh(resource);
-    entry.watched = entry.etag !== undefined;
-    return entry.value as T;
+    return (await this.read("watch", resource)).value as T;
   }
 
   /** For what may be up to `maxAge` old. */
   async recall<T>(resource: Resource<T>, maxAge: number): Promise<T> {
-    const kept = this.kept[resource.path];
-    const isFresh = kept && Math.abs(this.now - kept.askedAt) < maxAge;
-    if (isFresh) this.used[resource.path] ??= { ...kept, watched: false };
-    return (isFresh ? kept : await this.refresh(resource)).value as T;
+    return (await this.read(maxAge, resource)).value as T;
+  }
+
+  /** Every page of a list that comes `PAGE_SIZE` at a time. */
+  async pages<Item>(freshness: Freshness, pageAt: (page: number) => Resource<Item[]>): Promise<Item[]> {
+    const items: Item[] = [];
+    for (let page = 1; ; page++) {
+      const { value, hasNext } = await this.read(freshness, pageAt(page));
+      const onPage = value as Item[];
+      items.push(...onPage);
+      // A short page need not be the last, and a full one can gain a successor under the same ETag.
+      if (!hasNext && onPage.length < PAGE_SIZE) return items;
+    }
   }
 
   /** What to keep for the next beat: what this one used and, if it was cut short, what it might have. */
@@ -96,6 +104,19 @@ export class Reader {
     const spared = Object.entries(this.hasFailed ? this.kept : {});
     const recent = spared.filter(([, { askedAt }]) => this.now - askedAt < KEPT_THROUGH_FAULTS);
     return { ...Object.fromEntries(recent), ...this.used };
+  }
+
+  private async read(freshness: Freshness, resource: Resource<unknown>): Promise<Content> {
+    const { path, schema } = resource;
+    if (freshness === "once") return this.noteFailure(async () => contentOf(await this.request(path), schema));
+    const kept = this.kept[path];
+    if (freshness !== "watch" && kept && Math.abs(this.now - kept.askedAt) < freshness) {
+      this.used[path] ??= { ...kept, watched: false };
+      return kept;
+    }
+    const entry = await this.refresh(resource);
+    if (freshness === "watch") entry.watched = entry.etag !== undefined;
+    return entry;
   }
 
   private refresh(resource: Resource<unknown>): Promise<Kept> {
@@ -109,8 +130,8 @@ export class Reader {
     const answer = await (this.sentAhead.get(path) ?? this.request(path, kept?.etag));
     // A whole reply is many times the size of what is taken from it.
     this.sentAhead.delete(path);
-    const { status, headers } = answer instanceof GitHubError ? { status: 404, headers: null } : answer;
-    const content = kept && status === 304 ? kept : { etag: headers?.etag, value: contentOf(answer, schema) };
+    const isUnchanged = !(answer instanceof GitHubError) && answer.status === 304;
+    const content = kept && isUnchanged ? kept : contentOf(answer, schema);
     this.used[path] = { ...content, askedAt: this.now, watched: false };
     return this.used[path];
   }
@@ -134,9 +155,11 @@ export class Reader {
   }
 }
 
-function contentOf<T>(reply: Answer, schema: ZodType<T>): T {
-  if (!(reply instanceof GitHubError)) return parseReply(schema, reply.data);
-  const absent = schema.safeParse(null);
-  if (!absent.success) throw reply;
-  return absent.data;
+function contentOf(answer: Answer, schema: ZodType): Content {
+  if (answer instanceof GitHubError) {
+    if (!schema.safeParse(null).success) throw answer;
+    return { value: null, hasNext: false };
+  }
+  const { etag, link = "" } = answer.headers;
+  return { etag, value: parseReply(schema, answer.data), hasNext: link.includes('rel="next"') };
 }

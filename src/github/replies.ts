@@ -50,7 +50,8 @@ export function faultOfQuery({ type, message }: QueryError, token: Token): GitHu
   if (type?.startsWith("RATE_LIMIT")) return bar(token, "GraphQL", faults.quotaSpent("GraphQL"));
   if (type === "NOT_FOUND") return faults.notFound(token.source);
   if (type === "FORBIDDEN" || type === "INSUFFICIENT_SCOPES") return denial(message, token);
-  if (type === "RESOURCE_LIMITS_EXCEEDED" || /timeout|timed out/i.test(message)) return faults.tooHeavy();
+  if (type === "RESOURCE_LIMITS_EXCEEDED" || /timeout|timed out|something went wrong/i.test(message))
+    return faults.tooHeavy();
   return faults.unavailable(`GitHub could not answer a query${type ? ` (${type})` : ""}`);
 }
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { allPages, PAGE_SIZE, type Reader, resource } from "./reader.ts";
+import { PAGE_SIZE, type Reader, resource } from "./reader.ts";
 import { timestamp } from "./replies.ts";
 
 /** A commit, and the sum of all its checks and statuses. Only GraphQL knows that sum. */
@@ -74,7 +74,7 @@ const pull = z
 export async function layoutByRest(reader: Reader, { allBranches }: { allBranches: boolean }): Promise<Layout> {
   const { id, html_url: url, default_branch: name } = await reader.watch(resource("", {}, repository));
   const branches = allBranches
-    ? await allPages((page) => reader.watch(resource("/branches", { per_page: PAGE_SIZE, page }, z.array(branch))))
+    ? await reader.pages("watch", (page) => resource("/branches", { per_page: PAGE_SIZE, page }, z.array(branch)))
     : [await reader.watch(resource(`/branches/${encodeURIComponent(name)}`, {}, branch.nullable()))];
   const existing = branches.filter((each) => each !== null);
   return { id, url, defaultBranch: existing.length > 0 ? name : null, branches: existing };
@@ -83,7 +83,7 @@ export async function layoutByRest(reader: Reader, { allBranches }: { allBranche
 export function pullsByRest(reader: Reader): Promise<Pull[]> {
   // Oldest first, so that one opened meanwhile moves no other to a page already read.
   const parameters = { state: "open", sort: "created", direction: "asc", per_page: PAGE_SIZE };
-  return allPages((page) => reader.watch(resource("/pulls", { ...parameters, page }, z.array(pull))));
+  return reader.pages("watch", (page) => resource("/pulls", { ...parameters, page }, z.array(pull)));
 }
 
 /** `reader` starts at an issue, which may be a pull request. */

@@ -16,15 +16,16 @@ const comment = z.object({ state: z.string(), author: login, url: z.string(), cr
 const thread = z.object({ id: z.string(), comments: z.object({ nodes: z.array(comment.nullable()) }) });
 const reply = z.object({ nodes: z.array(thread.nullable()) });
 
-/** By thread id. A thread that is only a draft of the token's owner is left out. */
-export async function readOpenings(graph: Graph, ids: string[]): Promise<Record<string, Opening>> {
+/** By thread id. Null for one that is only a draft of the token's owner; one that GitHub did not give is absent. */
+export async function readOpenings(graph: Graph, ids: string[]): Promise<Record<string, Opening | null>> {
   const batches = Array.from({ length: Math.ceil(ids.length / IDS_A_QUERY) }, (_, index) =>
     ids.slice(index * IDS_A_QUERY, (index + 1) * IDS_A_QUERY),
   );
   const threads = (await Promise.all(batches.map((batch) => readThreads(graph, batch)))).flat();
   const openings = threads.flatMap(({ id, comments }) => {
     const first = comments.nodes.find((each) => each && each.state !== "PENDING");
-    return first ? [[id, { author: first.author, url: first.url, at: first.createdAt }] as const] : [];
+    const opening = first ? { author: first.author, url: first.url, at: first.createdAt } : null;
+    return opening || !comments.nodes.includes(null) ? [[id, opening] as const] : [];
   });
   return Object.fromEntries(openings);
 }

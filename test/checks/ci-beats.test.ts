@@ -183,26 +183,122 @@ describe("a watched branch", () => {
     expect((await beat()).findings).toHaveLength(2);
   });
 
-  test("another service's failure stands while it works on the next commit", async () => {
+  test("a wait for a runner outlasts the queued run, until one starts", async () => {
+    const { repo, beat } = await watching();
+    const run = repo.run("queued", { ago: 3 * HOUR });
+    const { marks } = await beat();
+    run.finish("cancelled");
+    expect(await beat()).toMatchObject({ marks });
+    const next = repo.run("queued");
+    expect(await beat()).toMatchObject({ marks });
+    next.finish("in_progress");
+    expect(await beat()).toMatchObject(CLEAR);
+  });
+
+  test("runs that GitHub files under no workflow count until one starts", async () => {
+    const { repo, beat } = await watching();
+    const workflow = repo.workflow("", { path: "BuildFailed", state: "deleted" });
+    repo.run("success", { ago: HOUR });
+    repo.run("startup_failure", { workflow, commit: repo.push() });
+    repo.pull().run("startup_failure", { workflow });
+    expect((await beat()).lines).toEqual([
+      "main · Actions · could not start",
+      "#1 Fix login · Actions · could not start",
+    ]);
+    repo.run("success", { event: "dynamic", workflow: "Dependabot Updates" });
+    repo.pulls[0].run("success");
+    expect(await beat()).toMatchObject(redOn("main"));
+    repo.run("in_progress", { commit: repo.push() });
+    expect(await beat()).toMatchObject(CLEAR);
+  });
+
+  test("a broken workflow file is mended when a later push brings no run of it", async () => {
+    const { repo, beat } = await watching();
+    const pushBroken = () => repo.run("failure", { workflow: "PR lint", jobs: [], commit: repo.push() });
+    pushBroken();
+    const { marks } = await beat();
+    pushBroken();
+    repo.push();
+    expect(await beat()).toMatchObject({ marks });
+    expect(await beat()).toMatchObject(CLEAR);
+    repo.push();
+    expect(await beat()).toMatchObject(CLEAR);
+    pushBroken();
+    expect(await beat()).toMatchObject(redOn("main"));
+  });
+
+  test("mending a workflow's file does not clear what failed before it broke", async () => {
+    const { repo, beat } = await watching();
+    repo.run("failure", { event: "schedule" });
+    repo.run("failure", { jobs: [], commit: repo.push() });
+    repo.run("success", { workflow: "Lint", commit: repo.push() });
+    expect((await beat()).lines).toEqual(["main · CI › unit-tests › Run the suite"]);
+  });
+});
+
+describe("another service's failure", () => {
+  test("stands until that service passes", async () => {
     const { repo, beat } = await watching();
     repo.head().status("ci/build", "failure");
     const { findings } = await beat();
-    repo.push().status("ci/build", "pending");
-    expect(await beat()).toMatchObject({ findings });
+    const changes = [() => repo.push(), () => repo.run("success"), () => repo.head().status("ci/build", "pending")];
+    for (const change of changes) {
+      change();
+      expect(await beat()).toMatchObject({ findings });
+    }
     repo.head().status("ci/build", "success");
+    expect(await beat()).toMatchObject(CLEAR);
+  });
+
+  test("ends when the service has been silent for three days", async () => {
+    const { repo, clock, beat } = await watching();
+    repo.head().status("ci/build", "failure");
+    await beat();
+    repo.run("success", { commit: repo.push() });
+    clock.advance(3 * DAY);
+    expect(await beat()).toMatchObject(CLEAR);
+  });
+
+  test("that a fine-grained token cannot name stands while the head is red", async () => {
+    const { repo, github, beat } = await watching();
+    github.access.fineGrainedFor = "acme";
+    repo.head().checkRun("Deploy", "failure");
+    const lines = ["main · another CI service"];
+    expect(await beat()).toMatchObject({ lines });
+    repo.run("failure", { event: "dynamic" });
+    expect(await beat()).toMatchObject({ lines });
+    repo.push().checkRun("Deploy", "success");
     expect(await beat()).toMatchObject(CLEAR);
   });
 });
 
 describe("a pull request's failure", () => {
-  test("stands for one beat while its new head has no runs", async () => {
+  test("stands while its new head gets no run of that event, as with a merge conflict", async () => {
     const { repo, beat } = await watching();
     const pull = repo.pull();
     pull.run("failure");
     const { findings } = await beat();
     pull.push();
     expect(await beat()).toMatchObject({ findings });
+    pull.run("success", { workflow: "Labeler", event: "pull_request_target" });
+    pull.run("success", { event: "pull_request_review" });
+    expect(await beat()).toMatchObject({ findings });
+    pull.run("success");
     expect(await beat()).toMatchObject(CLEAR);
+  });
+
+  test("keeps the mark of its branch's failure, and gives it back", async () => {
+    const { repo, beat } = await watching();
+    const push = () => repo.run("failure", { branch: "x", commit: repo.push("x") });
+    push();
+    const { marks } = await beat();
+    push();
+    const pull = repo.pull({ branch: "x" });
+    expect(await beat()).toMatchObject({ ...redOn("#1 Fix login"), marks });
+    for (let count = 0; count < 5; count++) push();
+    await beat();
+    pull.close();
+    expect(await beat()).toMatchObject({ ...redOn("x"), marks });
   });
 
   test("ends when its workflow does not run at the new head", async () => {

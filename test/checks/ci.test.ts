@@ -69,6 +69,18 @@ const FIRST_BEATS = {
     (repo) => [repo.pull({ branch: "fix" }).run("failure"), repo.run("failure", { branch: "fix" })],
     [PULL],
   ],
+  "a pull request's green run does not clear its red push": [
+    (repo) => [repo.pull().run("failure", { event: "push" }), repo.pulls[0].run("success")],
+    [PULL],
+  ],
+  "a manual run clears a pull request": [
+    (repo) => [repo.pull().run("failure"), repo.pulls[0].run("success", { event: "workflow_dispatch" })],
+    [],
+  ],
+  "a failure with jobs outlasts pushes that do not run its workflow": [
+    (repo) => [repo.run("failure"), repo.run("success", { workflow: "Lint", commit: repo.push() })],
+    ["main"],
+  ],
   "a pull request that was red at an earlier head": [(repo) => [repo.pull().run("failure"), repo.pulls[0].push()], []],
   "a pull request from main is not blamed for main": [
     (repo) => [repo.pull({ branch: "main" }), repo.run("failure", { event: "schedule" })],

@@ -2,13 +2,13 @@ import type { Finding } from "../../findings/types.ts";
 import type { RunPage, Workflow } from "../../github/actions.ts";
 import { ahead } from "../../github/reader.ts";
 import { type Layout, layoutByRest, type Pull } from "../../github/repository.ts";
-import { MINUTE } from "../../system/duration.ts";
 import { openPulls } from "../pulls.ts";
 import type { Outcome, Repo, RepoCheck } from "../types.ts";
-import { confirm, jobsKey } from "./confirm.ts";
+import { confirm } from "./confirm.ts";
 import { describeExternal, describeSwitchedOff, describeTrouble } from "./describe.ts";
 import { type ExternalVerdict, judgeExternal } from "./external.ts";
 import { followRuns, readEarlierAttempts, readHeads } from "./follow.ts";
+import { findMendedFiles, jobsKey } from "./jobs.ts";
 import { worthKeeping } from "./keep.ts";
 import { catchUp, listingPage } from "./listing.ts";
 import { emptyHistory, emptyMemory, type Memory } from "./memory.ts";
@@ -17,9 +17,6 @@ import { searchBuried } from "./search.ts";
 import { Survey } from "./survey.ts";
 import { judgeRuns, type Verdict } from "./verdicts.ts";
 import { isCounted, isSwitchedOff, mayBeSwitchedOff, recallWorkflows, watchWorkflows } from "./workflows.ts";
-
-/** How long after a push its runs may still be to come. */
-const RUNS_APPEAR_WITHIN = 10 * MINUTE;
 
 export const ci: RepoCheck = { name: "ci", isOn: () => true, inspect };
 
@@ -67,13 +64,13 @@ async function gather(survey: Survey, firstPage: RunPage, workflows: Promise<Wor
     survey.attempt(searchBuried(survey, workflows)).then(() => followRuns(survey)),
   ]);
   await readEarlierAttempts(survey);
+  await findMendedFiles(survey, judge(survey));
 }
 
 function judge(survey: Survey): Verdict[] {
   const { places, memory, recentSince, now } = survey;
-  const fresh = Object.entries(memory.history.heads).filter(([, seenAt]) => now - seenAt < RUNS_APPEAR_WITHIN);
-  const freshHeads = new Set(fresh.map(([sha]) => sha));
-  return judgeRuns({ runs: survey.runs(), places, before: memory.troubles, freshHeads, recentSince, now });
+  const standing = Object.entries(memory.troubles).filter(([, { run }]) => !memory.mended.includes(run.id));
+  return judgeRuns({ runs: survey.runs(), places, before: Object.fromEntries(standing), recentSince, now });
 }
 
 async function describe(survey: Survey, verdicts: Verdict[], recalled: Workflow[]): Promise<Map<string, Finding>> {
@@ -104,6 +101,8 @@ function remember(survey: Survey, verdicts: Verdict[], external: ExternalVerdict
   const failures = Object.fromEntries(external.map(({ key, failure }) => [key, failure]));
   memory.troubles = cause ? { ...memory.troubles, ...troubles } : troubles;
   memory.external = cause ? { ...memory.external, ...failures } : failures;
+  memory.troubledHeads = verdicts.flatMap(({ place }) => survey.places.headOf(place)?.sha ?? []);
+  memory.mended = memory.mended.filter((id) => survey.has(id));
   const runs = Object.values(memory.troubles).map(({ run }) => run);
   memory.jobs = pick(memory.jobs, runs.map(jobsKey));
   memory.refs = pick(

@@ -5,7 +5,9 @@ import type { Layout } from "../../github/repository.ts";
 import { someOf } from "../../system/text.ts";
 import { heading } from "../pulls.ts";
 import type { ExternalVerdict } from "./external.ts";
-import { keyOf, type Place, type Trouble, type Verdict } from "./verdicts.ts";
+import type { Place } from "./places.ts";
+import { isLockout } from "./runs.ts";
+import { keyOf, type Trouble, type Verdict } from "./verdicts.ts";
 
 const NOTES: Record<string, string> = { timed_out: "timed out", startup_failure: "could not start" };
 
@@ -19,7 +21,7 @@ export function describeTrouble({ key, place, trouble }: Verdict, particulars: P
   const { run, mark, since } = trouble;
   const [job, ...otherJobs] = particulars.jobs;
   const name = particulars.workflow?.name ?? run.name ?? basename(run.path);
-  const path = [name || "workflow", job?.name, job?.step].filter(Boolean).join(" › ");
+  const path = [isLockout(run) ? "Actions" : name || "workflow", job?.name, job?.step].filter(Boolean).join(" › ");
   const notes = [noteOn(trouble), otherJobs.length > 0 && `${otherJobs.length + 1} jobs failed`];
   return {
     key,

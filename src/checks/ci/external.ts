@@ -1,15 +1,16 @@
 import { actions, type Run } from "../../github/actions.ts";
 import { commits, type Report } from "../../github/commits.ts";
 import { GitHubError, isFault } from "../../github/faults.ts";
-import { allPages } from "../../github/reader.ts";
 import type { Head, Pull } from "../../github/repository.ts";
 import { DAY } from "../../system/duration.ts";
-import { runsAt } from "./follow.ts";
 import type { ExternalFailure } from "./memory.ts";
+import type { Place } from "./places.ts";
 import { groupRuns } from "./runs.ts";
 import type { Survey } from "./survey.ts";
-import { keyOf, type Place } from "./verdicts.ts";
+import { keyOf } from "./verdicts.ts";
 
+/** After this long without a report, a service counts as removed. */
+const UNANSWERED_FOR = 3 * DAY;
 const HARMLESS = ["success", "skipped", "neutral"];
 
 const NO_ROLLUP = new GitHubError({
@@ -45,31 +46,40 @@ export async function judgeExternal(survey: Survey, explained: Set<Pull>): Promi
   return (await Promise.all(verdicts)).flat();
 }
 
-/** A failure that was already reported stands while the service is still at work on a new head. */
-async function failureAt(survey: Survey, head: Head, previous: ExternalFailure | undefined) {
-  if (head.rollup === "green" || head.rollup === "none") return undefined;
-  if (head.rollup === "pending" && !previous) return undefined;
+/** A failure that was reported stands until its service reports on a newer head, which some commits never ask it to. */
+async function failureAt(survey: Survey, head: Head, last: ExternalFailure | undefined) {
+  const { now, rest } = survey;
+  const previous = last && (head.rollup === "red" || now - last.seenAt < UNANSWERED_FOR) ? last : undefined;
+  if (head.rollup === "none" || (!previous && head.rollup !== "red" && head.rollup !== "unknown")) return previous;
   const [statuses, checks] = await Promise.all([
-    allPages((page) => survey.rest.watch(commits.statuses(head.sha, page))),
+    rest.pages("watch", (page) => commits.statuses(head.sha, page)),
     readCheckRuns(survey, head.sha),
   ]);
   const reports = [...statuses, ...(checks ?? [])].filter((report) => !report.fromActions);
   const failed = reports.filter(({ state }) => state === "failed");
+  const isAnswered = (name: string) => reports.some((report) => report.name === name && report.state !== "pending");
+  const unanswered = previous?.names.filter((name) => !isAnswered(name)) ?? [];
   if (failed[0]) {
-    return { names: failed.map(({ name }) => name), url: failed[0].url, since: previous?.since ?? failed[0].at };
+    const names = [...new Set([...failed.map(({ name }) => name), ...unanswered])];
+    return { names, url: failed[0].url, since: previous?.since ?? failed[0].at, seenAt: now };
   }
-  if (reports.some(({ state, name }) => state === "pending" && previous?.names.includes(name))) return previous;
-  if (checks) return undefined;
-  if (head.rollup === "unknown") throw NO_ROLLUP;
-  if (head.rollup === "pending") return previous?.names.length === 0 ? previous : undefined;
-  return (await isExplainedByActions(survey, head.sha)) ? undefined : { names: [], url: null, since: null };
+  if (previous && unanswered.length > 0) return { ...previous, names: unanswered };
+  return checks ? undefined : unnamedFailureAt(survey, head, previous?.names.length === 0 ? previous : undefined);
+}
+
+/** Without the right to read checks, only the rollup tells of them. */
+async function unnamedFailureAt(survey: Survey, { rollup, sha }: Head, previous: ExternalFailure | undefined) {
+  if (rollup === "unknown") throw NO_ROLLUP;
+  if (rollup !== "red") return rollup === "green" ? undefined : previous;
+  if (!previous && (await isExplainedByActions(survey, sha))) return undefined;
+  return { names: [], url: null, since: null, seenAt: survey.now };
 }
 
 /** Null where the token may not read them. Each refusal costs quota, so it is asked only once a day. */
 async function readCheckRuns({ rest, memory, now }: Survey, sha: string): Promise<Report[] | null> {
   if (Math.abs(now - (memory.checksRefusedAt ?? 0)) < DAY) return null;
   try {
-    return await allPages((page) => rest.watch(commits.checkRuns(sha, page)));
+    return await rest.pages("watch", (page) => commits.checkRuns(sha, page));
   } catch (error) {
     if (!isFault(error, "forbidden") && !isFault(error, "not-found")) throw error;
     memory.checksRefusedAt = now;
@@ -79,9 +89,12 @@ async function readCheckRuns({ rest, memory, now }: Survey, sha: string): Promis
 
 /** Any run can turn a rollup red: ignored and cancelled ones, and a green one whose job was allowed to fail. */
 async function isExplainedByActions(survey: Survey, sha: string): Promise<boolean> {
-  const lanes = groupRuns(await runsAt(survey, sha, { watch: true }), (run) => `${run.workflowId} ${run.event}`);
+  const lanes = groupRuns(
+    await survey.rest.pages("watch", (page) => actions.runsAt(sha, page)),
+    (run) => `${run.workflowId} ${run.event}`,
+  );
   const latest = [...lanes.values()].map((lane) => lane.reduce((one, other) => (one.id > other.id ? one : other)));
   if (latest.some((run) => run.finished && !HARMLESS.includes(run.state))) return true;
-  const jobsOf = ({ id }: Run) => allPages((page) => survey.rest.watch(actions.jobs(id, page)));
+  const jobsOf = ({ id }: Run) => survey.rest.pages("watch", (page) => actions.jobs(id, page));
   return (await Promise.all(latest.map(jobsOf))).flat().some((job) => job.failed);
 }

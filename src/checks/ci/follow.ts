@@ -1,5 +1,4 @@
 import { actions, type Run, verdictOf } from "../../github/actions.ts";
-import { allPages, PAGE_SIZE } from "../../github/reader.ts";
 import type { Pull } from "../../github/repository.ts";
 import { mayChange, worthFollowing, worthKeeping } from "./keep.ts";
 import { listingPage, MOST_PAGES } from "./listing.ts";
@@ -35,14 +34,16 @@ async function watchPages(survey: Survey, wanted: Run[]): Promise<void> {
 /** Learns the runs at each pull request's head. `sawAll`: the listing was read to its end on this beat. */
 export async function readHeads(survey: Survey, sawAll: boolean): Promise<void> {
   const { history } = survey.memory;
-  const known = history.heads;
-  history.heads = {};
+  const known = new Set(history.heads);
+  history.heads = [];
   await survey.attemptAll(survey.places.atHeads(survey.runs()), async ([pull, runs]) => {
     const { sha } = pull.head;
     const watch = isUnsettled(pull, runs);
     const isHidden = survey.unseen(runs).some((run) => mayChange(run, survey.now));
-    if ((!sawAll && !known[sha]) || (watch && isHidden)) survey.add(await runsAt(survey, sha, { watch }));
-    history.heads[sha] = known[sha] ?? survey.now;
+    if ((!sawAll && !known.has(sha)) || (watch && isHidden)) {
+      survey.add(await survey.rest.pages(watch ? "watch" : "once", (page) => actions.runsAt(sha, page)));
+    }
+    history.heads.push(sha);
   });
 }
 
@@ -52,13 +53,6 @@ function isUnsettled({ head }: Pull, runs: Run[]): boolean {
     head.rollup !== "green" ||
     runs.some((run) => !run.finished || (run.verdict !== "passed" && run.state !== "skipped"))
   );
-}
-
-export function runsAt({ rest }: Survey, sha: string, { watch }: { watch: boolean }): Promise<Run[]> {
-  return allPages(async (page) => {
-    const listing = actions.runs(PAGE_SIZE, page, { head_sha: sha });
-    return (await (watch ? rest.watch(listing) : rest.once(listing))).runs;
-  });
 }
 
 /** During a re-run, and after a cancelled one, a run has its verdict in an earlier attempt that no beat may have seen. */

@@ -1,5 +1,6 @@
 import type { Cause } from "../../findings/types.ts";
 import { actions, type Run, type RunPage } from "../../github/actions.ts";
+import { faults } from "../../github/faults.ts";
 import { byCreation, type Moment } from "./runs.ts";
 import type { Survey } from "./survey.ts";
 
@@ -23,7 +24,7 @@ export async function catchUp(survey: Survey, firstPage: RunPage): Promise<boole
   survey.add(page.runs, { current: true });
   for (let number = 1; ; number++) {
     const [oldest] = page.runs.toSorted(byCreation);
-    if (!oldest || page.runs.length < RUNS_A_PAGE || number * RUNS_A_PAGE >= page.total) {
+    if ((await isLastPage(survey, number, page)) || !oldest) {
       Object.assign(history, { floor: 0, newest: newestOf(firstPage.runs) });
       return true;
     }
@@ -33,6 +34,14 @@ export async function catchUp(survey: Survey, firstPage: RunPage): Promise<boole
     }
     page = await nextPage(survey, number + 1, page);
   }
+}
+
+/** The total can count runs that are gone, so a short page is the last if nothing follows it. Else runs are missing. */
+async function isLastPage({ rest }: Survey, number: number, { runs, total }: RunPage): Promise<boolean> {
+  if (number * RUNS_A_PAGE >= total) return true;
+  if (runs.length >= RUNS_A_PAGE) return false;
+  if ((await rest.recall(listingPage(number + 1), 0)).runs.length > 0) throw faults.partial();
+  return true;
 }
 
 function isFarEnough({ memory, places, recentSince }: Survey, oldest: Run, total: number): boolean {
@@ -47,7 +56,7 @@ function isFarEnough({ memory, places, recentSince }: Survey, oldest: Run, total
 function stopAt(survey: Survey, oldest: Run, firstPage: RunPage): void {
   const { history } = survey.memory;
   const leavesGap = !history.newest || byCreation(oldest, history.newest) > 0;
-  if (leavesGap) Object.assign(history, { floor: oldest.createdAt, searched: [], heads: {} });
+  if (leavesGap) Object.assign(history, { floor: oldest.createdAt, searched: [], heads: [] });
   history.newest = newestOf(firstPage.runs);
   if (history.floor > survey.recentSince) survey.cause ??= TOO_MANY_RECENT;
 }

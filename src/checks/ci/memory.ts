@@ -12,8 +12,8 @@ interface History {
   floor: number;
   /** Workflows whose verdicts from before `floor` have been looked up. */
   searched: number[];
-  /** The pull request heads whose runs are all known, and when each was first seen. */
-  heads: Record<string, number>;
+  /** The pull request heads whose runs are all known. */
+  heads: string[];
   /** Runs that GitHub no longer has. Their verdicts stand: a failure that vanished has not been fixed. */
   vanished: number[];
 }
@@ -23,7 +23,11 @@ export interface Memory {
   history: History;
   troubles: Troubles;
   /** The failing jobs of troubled runs, by `jobsKey`. */
-  jobs: Record<string, Job[]>;
+  jobs: Record<string, Job[] | "none">;
+  /** The head commits of the places that had a trouble on the last beat. */
+  troubledHeads: string[];
+  /** Runs that failed for a broken workflow file which has since been mended. */
+  mended: number[];
   /** What the ref of a failed run turned out to be, by run id. */
   refs: Record<string, "heads" | "tags" | "gone">;
   /** Other services' failures, by finding key. */
@@ -36,12 +40,23 @@ export interface ExternalFailure {
   names: string[];
   url: string | null;
   since: number | null;
+  /** When a beat last saw it at a head. */
+  seenAt: number;
 }
 
 export function emptyHistory(basis: string): History {
-  return { basis, runs: [], newest: null, floor: 0, searched: [], heads: {}, vanished: [] };
+  return { basis, runs: [], newest: null, floor: 0, searched: [], heads: [], vanished: [] };
 }
 
 export function emptyMemory(repoId: number): Memory {
-  return { repoId, history: emptyHistory(""), troubles: {}, jobs: {}, refs: {}, external: {} };
+  return {
+    repoId,
+    history: emptyHistory(""),
+    troubles: {},
+    jobs: {},
+    troubledHeads: [],
+    mended: [],
+    refs: {},
+    external: {},
+  };
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import type { Run } from "../../github/actions.ts";
-import type { Branch, Layout, Pull } from "../../github/repository.ts";
+import type { Branch, Head, Layout, Pull } from "../../github/repository.ts";
 import { matcher } from "../globs.ts";
 import { counts } from "../pulls.ts";
 import { groupRuns } from "./runs.ts";
@@ -9,6 +9,8 @@ import { groupRuns } from "./runs.ts";
 /** The events whose runs decide on a watched branch. */
 export const WATCHED_EVENTS = ["push", "schedule", "workflow_dispatch", "repository_dispatch", "workflow_run"];
 const PUSH_EVENTS = ["push", "release"];
+
+export type Place = { kind: "watched" | "other"; name: string } | { kind: "pull"; pull: Pull };
 
 /** Where in a repository CI is judged, and which runs speak for each place. */
 export class Places {
@@ -35,6 +37,15 @@ export class Places {
   isIgnoredWorkflow({ name, path }: { name: string | null; path: string }): boolean {
     const file = basename(path);
     return [name, path, file, file.replace(/\.ya?ml$/, "")].some((text) => text && this.isIgnoredName(text));
+  }
+
+  isWatched(branch: string): boolean {
+    return this.watchedNames.has(branch);
+  }
+
+  /** Unknown for other branches and tags. */
+  headOf(place: Place): Head | undefined {
+    return place.kind === "pull" ? place.pull.head : this.watched.find(({ name }) => name === place.name)?.head;
   }
 
   decidesOnWatched(run: Run): boolean {

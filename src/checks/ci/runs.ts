@@ -1,4 +1,5 @@
 import type { Run } from "../../github/actions.ts";
+import { MINUTE } from "../../system/duration.ts";
 
 export type Moment = Pick<Run, "createdAt" | "id">;
 
@@ -29,4 +30,24 @@ export function merged(known: Run | undefined, seen: Run): Run {
   const isStale = (seen.attempt - known.attempt || seen.updatedAt - known.updatedAt) < 0;
   const [earlier, later] = isStale ? [seen, known] : [known, seen];
   return later.verdict || !earlier.verdict ? later : { ...later, verdict: earlier.verdict };
+}
+
+/** Where nothing can start, as under a billing lock, GitHub files the runs under a workflow that never existed. */
+export function isLockout(run: Run): boolean {
+  return run.path === "BuildFailed" && run.state === "startup_failure";
+}
+
+/** Whether a runner took it. A cancelled run may never have left the queue. */
+export function hasStarted(run: Run): boolean {
+  return run.state === "in_progress" || (run.verdict !== null && run.state !== "startup_failure");
+}
+
+/** A lockout ends with the next run that starts on its ref. Dependabot's do not count: they start all the same. */
+export function withoutEndedLockouts(runs: Run[]): Run[] {
+  const ends = (lockout: Run, run: Run) => {
+    const isLater = run.sha === lockout.sha ? run.startedAt > lockout.startedAt + MINUTE : byCreation(run, lockout) > 0;
+    return isLater && run.branch === lockout.branch && run.own === lockout.own && run.event !== "dynamic";
+  };
+  const started = runs.filter(hasStarted);
+  return runs.filter((each) => !isLockout(each) || !started.some((run) => ends(each, run)));
 }

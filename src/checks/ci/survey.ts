@@ -6,7 +6,7 @@ import type { Layout } from "../../github/repository.ts";
 import type { Repo } from "../types.ts";
 import type { Memory } from "./memory.ts";
 import type { Places } from "./places.ts";
-import { byCreation, merged } from "./runs.ts";
+import { byCreation, merged, withoutEndedLockouts } from "./runs.ts";
 
 /** What one beat has learned of a repository's CI so far, and whether anything eluded it. */
 export class Survey {
@@ -30,9 +30,14 @@ export class Survey {
     this.byId = new Map(memory.history.runs.map((run) => [run.id, run]));
   }
 
-  /** Oldest first. */
+  /** Oldest first, without failures that no run of their own workflow could ever clear, and that are over. */
   runs(): Run[] {
-    return [...this.byId.values()].sort(byCreation);
+    const runs = [...this.byId.values()].filter(({ id }) => !this.memory.mended.includes(id));
+    return withoutEndedLockouts(runs.sort(byCreation));
+  }
+
+  has(id: number): boolean {
+    return this.byId.has(id);
   }
 
   /** `current`: they came in a reply that every beat asks for. */

@@ -1,8 +1,8 @@
 import type { Run } from "../../github/actions.ts";
 import type { Pull } from "../../github/repository.ts";
 import { HOUR } from "../../system/duration.ts";
-import type { Places } from "./places.ts";
-import { byCreation, byWorkflow, groupRuns } from "./runs.ts";
+import type { Place, Places } from "./places.ts";
+import { byCreation, byWorkflow, groupRuns, hasStarted } from "./runs.ts";
 
 export const CANCELLED_IN_A_ROW = 3;
 const LONGEST_WAIT = 2 * HOUR;
@@ -19,8 +19,6 @@ export interface Trouble {
 
 export type Troubles = Record<string, Trouble>;
 
-export type Place = { kind: "watched" | "other"; name: string } | { kind: "pull"; pull: Pull };
-
 export interface Verdict {
   key: string;
   place: Place;
@@ -33,8 +31,6 @@ interface Facts {
   places: Places;
   /** The last beat's troubles. */
   before: Troubles;
-  /** Commits pushed so lately that their runs may not exist yet. */
-  freshHeads: Set<string>;
   /** A failure on any other branch or tag counts if it ended after this. */
   recentSince: number;
   now: number;
@@ -57,8 +53,18 @@ export function judgeRuns(facts: Facts): Verdict[] {
   return [
     ...judgeRefs("watched", onWatched, before, (own, previous) => watchedStreak(own, previous, now)),
     ...judgePulls(facts),
-    ...judgeRefs("other", onOthers, before, failingStreak).filter(({ trouble }) => trouble.run.updatedAt > recentSince),
+    ...judgeRefs("other", onOthers, withPullsTroubles(before), (own) => failingStreak(own, clearsOnBranch)).filter(
+      ({ trouble }) => trouble.run.updatedAt > recentSince,
+    ),
   ];
+}
+
+/** A failure keeps its mark when its branch loses its pull request. */
+function withPullsTroubles(before: Troubles): Troubles {
+  const moved = Object.entries(before)
+    .filter(([key, { run }]) => key.startsWith("pull:") && run.own)
+    .map(([, trouble]) => [keyOf({ kind: "other", name: trouble.run.branch ?? "" }, trouble.run.workflowId), trouble]);
+  return { ...Object.fromEntries(moved), ...before };
 }
 
 function judgeRefs(
@@ -84,11 +90,16 @@ function watchedStreak(runs: Run[], previous: Trouble | undefined, now: number):
   // The next run does not end a series of cancelled ones merely by starting.
   const settled = previous?.type === "cancelled" ? runs.filter((run) => run.finished) : runs;
   const scheduled = settled.filter((run) => clearsSchedule(run) || run.event === "schedule");
-  return failingStreak(runs) ?? cancelledStreak(settled) ?? cancelledStreak(scheduled) ?? queuedStreak(runs, now);
+  return (
+    failingStreak(runs, clearsOnBranch) ??
+    stillUnstarted(runs, previous) ??
+    cancelledStreak(settled) ??
+    cancelledStreak(scheduled) ??
+    queuedStreak(runs, now)
+  );
 }
 
-/** The newest decisive run decides, except that schedules and `workflow_run` runs are cleared only by their like. */
-function failingStreak(runs: Run[]): Streak | null {
+function failingStreak(runs: Run[], clears: (pass: Run, failure: Run) => boolean): Streak | null {
   let first: Run | undefined;
   let standing: Run[] = [];
   for (const run of runs) {
@@ -100,9 +111,15 @@ function failingStreak(runs: Run[]): Streak | null {
   return first && last ? { type: "failed", first, last } : null;
 }
 
-function clears(pass: Run, failure: Run): boolean {
+/** The newest decisive run decides, except that schedules and `workflow_run` runs are cleared only by their like. */
+function clearsOnBranch(pass: Run, failure: Run): boolean {
   if (pass.event === "workflow_run" || failure.event === "workflow_run") return pass.event === failure.event;
   return failure.event !== "schedule" || clearsSchedule(pass);
+}
+
+/** One workflow often does different work on a push, a pull request and a review. */
+function clearsOnPull(pass: Run, failure: Run): boolean {
+  return pass.event === failure.event || pass.event === "workflow_dispatch";
 }
 
 function clearsSchedule({ event, verdict }: Run): boolean {
@@ -112,6 +129,13 @@ function clearsSchedule({ event, verdict }: Run): boolean {
 function cancelledStreak(runs: Run[]): Streak | null {
   const series = runs.slice(runs.findLastIndex((run) => run.state !== "cancelled" || run.verdict) + 1);
   return series.length >= CANCELLED_IN_A_ROW ? streakOf("cancelled", series) : null;
+}
+
+/** A run that is cancelled in the queue does not show that the runner is back. */
+function stillUnstarted(runs: Run[], previous: Trouble | undefined): Streak | null {
+  if (previous?.type !== "queued") return null;
+  const isBack = runs.some((run) => hasStarted(run) && run.startedAt >= previous.run.startedAt);
+  return isBack ? null : streakOf("queued", [previous.run]);
 }
 
 /** GitHub leaves some runs queued for good. A later one of the same kind that got its verdict shows the runner is up. */
@@ -125,7 +149,7 @@ function queuedStreak(runs: Run[], now: number): Streak | null {
   );
 }
 
-function judgePulls({ runs, places, before, freshHeads }: Facts): Verdict[] {
+function judgePulls({ runs, places, before }: Facts): Verdict[] {
   const passes = groupRuns(
     runs.filter((run) => run.verdict === "passed"),
     (run) => run.branch,
@@ -136,13 +160,16 @@ function judgePulls({ runs, places, before, freshHeads }: Facts): Verdict[] {
     const place = { kind: "pull", pull } as const;
     const workflows = byWorkflow(atHead);
     const onBranch = passes.get(pull.branch)?.filter((run) => run.own !== pull.fromFork) ?? [];
-    const awaitsRuns = atHead.length === 0 && freshHeads.has(pull.head.sha);
+    // A failure keeps its mark when its branch gets a pull request.
+    const branch =
+      pull.fromFork || places.isWatched(pull.branch) ? place : ({ kind: "other", name: pull.branch } as const);
     return [...new Set([...workflows.keys(), ...workflowsBefore])].flatMap((workflowId) => {
       const key = keyOf(place, workflowId);
       const own = workflows.get(workflowId) ?? [];
-      const previous = unlessFixed(before[key], [...onBranch, ...own]);
-      const trouble = own.length > 0 || awaitsRuns ? pullTrouble(own, previous) : undefined;
-      return trouble ? { key, place, trouble } : [];
+      const previous = unlessFixed(before[key] ?? before[keyOf(branch, workflowId)], [...onBranch, ...own]);
+      const streak = failingStreak(own, clearsOnPull);
+      if (streak) return { key, place, trouble: troubleOf(streak, previous) };
+      return previous && isUnanswered(previous.run, pull, atHead) ? { key, place, trouble: previous } : [];
     });
   });
 }
@@ -150,15 +177,19 @@ function judgePulls({ runs, places, before, freshHeads }: Facts): Verdict[] {
 function unlessFixed(previous: Trouble | undefined, runs: Run[]): Trouble | undefined {
   if (!previous) return undefined;
   const passes = runs.filter((run) => run.verdict === "passed" && run.workflowId === previous.run.workflowId);
-  return passes.some((run) => byCreation(run, previous.run) >= 0) ? undefined : previous;
+  const isFixed = passes.some((run) => byCreation(run, previous.run) >= 0 && clearsOnPull(run, previous.run));
+  return isFixed ? undefined : previous;
 }
 
-/** A failure at an earlier head stands until the new head has a verdict. */
-function pullTrouble(atHead: Run[], previous: Trouble | undefined): Trouble | undefined {
-  const decisive = atHead.filter((run) => run.verdict);
-  if (decisive.length === 0) return previous;
-  const streak = streakOf("failed", decisive.slice(decisive.findLastIndex((run) => run.verdict === "passed") + 1));
-  return streak ? troubleOf(streak, previous) : undefined;
+/**
+ * A failure at an earlier head stands until the new head has a verdict in its place, or its event ran there without
+ * that workflow. A head with a merge conflict gets no runs at all.
+ */
+function isUnanswered(failure: Run, { head }: Pull, atHead: Run[]): boolean {
+  const sameEvent = atHead.filter((run) => run.event === failure.event);
+  const own = sameEvent.filter((run) => run.workflowId === failure.workflowId);
+  if (own.length > 0) return own.every((run) => !run.verdict);
+  return sameEvent.length === 0 && failure.sha !== head.sha;
 }
 
 function streakOf(type: Streak["type"], runs: Run[]): Streak | null {

@@ -1,5 +1,5 @@
 import { actions, type Run, type Workflow } from "../../github/actions.ts";
-import { allPages, type Reader } from "../../github/reader.ts";
+import type { Reader } from "../../github/reader.ts";
 import { DAY, HOUR } from "../../system/duration.ts";
 import type { Places } from "./places.ts";
 
@@ -10,11 +10,11 @@ const DORMANT_AFTER = 50 * DAY;
 /** The workflow list, up to half a day old. Repositories differ in how old, so that no one beat asks for all. */
 export function recallWorkflows(rest: Reader, repo: string): Promise<Workflow[]> {
   const spread = [...repo].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 997, 0) / 997;
-  return allPages((page) => rest.recall(actions.workflows(page), (6 + 6 * spread) * HOUR));
+  return rest.pages((6 + 6 * spread) * HOUR, actions.workflows);
 }
 
 export function watchWorkflows(rest: Reader): Promise<Workflow[]> {
-  return allPages((page) => rest.watch(actions.workflows(page)));
+  return rest.pages("watch", actions.workflows);
 }
 
 /** Null for a ruleset's workflow, which counts. The list lacks both those and deleted ones. */
