@@ -1,6 +1,6 @@
 import { Lexer, type MarkedToken } from "marked";
 
-const COMMENT = /<!--[\s\S]*?(-->|$)/g;
+const COMMENT = /<!--[\s\S]*?-->/g;
 
 export interface Passage {
   text: string;
@@ -31,10 +31,15 @@ function textsOf(block: MarkedToken): string[] {
     case "list":
       return block.items.map((item) => item.text);
     case "html":
-      return [block.text.replace(COMMENT, "")];
+      return textsOfHtml(block.text.replace(COMMENT, ""));
     case "hr":
       return [];
     default:
       return [block.raw];
   }
+}
+
+/** A comment that was never closed runs to the end of the file, over every entry that was added since. */
+function textsOfHtml(html: string): string[] {
+  return html.includes("<!--") ? splitEntries(html.replaceAll("<!--", "")).map(({ text }) => text) : [html];
 }

@@ -18,7 +18,9 @@ export function addEntry(folder: string, { text, kind, permanent }: NewEntry, ti
   // Reading first also refuses a file in which the entry could never be found again.
   const before = readText(path);
   const label = [permanent ? time.date : time.clock, kind && `[${kind}]`].filter(Boolean).join(" ");
-  const lineBreak = before && !before.endsWith("\n") ? "\n" : "";
+  // Without a blank line, Markdown takes the entry for part of an HTML block above it.
+  const blankLine = /(^|\n)<.*\n?$/.test(before ?? "") ? "\n" : "";
+  const lineBreak = (before && !before.endsWith("\n") ? "\n" : "") + blankLine;
   append(path, `${lineBreak}- ${label} ${text.replace(/\n(?=.)/g, "\n  ")}\n`);
   return path;
 }

@@ -11,7 +11,7 @@ const MAX_NAME_LENGTH = 80;
 export const MAX_TEXT_LENGTH = 4000;
 const ACTIONS = ["send", "ask", "think"] as const;
 /** Also as a list item or in bold: `- **When:** daily at 7pm`. */
-const SETTING = /^\s*(?:[-*+]\s+)?(?:(\*\*|__)(when|do)(?::\1|\1\s*:)|(when|do)\s*:)(.*)$/i;
+const SETTING = /^\s*(?:[-*+]\s+)?(?:(\*\*|__)([a-z]+)(?::\1|\1\s*:)|([a-z]+)\s*:)(.*)$/i;
 const RULE = /^\s*([-*_=])\1{2,}$/;
 
 export interface Task {
@@ -116,15 +116,29 @@ function findSettings(lines: Line[]): Setting[] {
   let atTop = true;
   for (const line of lines) {
     const setting = readSetting(line);
-    if (setting && (atTop || (isValid(setting) && !/^( {4}|\t)/.test(line.text)))) settings.push(setting);
+    if (setting && (atTop ? isKnown(setting) || isMistyped(setting) : isMeant(setting))) settings.push(setting);
     else if (line.text) atTop = false;
   }
-  return settings.some((setting) => setting.key === "when" || isValid(setting)) ? settings : [];
+  return settings.some((setting) => setting.key !== "do" || isValid(setting)) ? settings : [];
 }
 
 function readSetting(line: Line): Setting | null {
   const [, , boldKey, key = boldKey, value = ""] = (!line.isCode && SETTING.exec(line.text)) || [];
   return key ? { key: key.toLowerCase(), value: oneLine(value).replace(/^["'`“‘](.*)["'`”’]$/, "$1"), line } : null;
+}
+
+function isKnown({ key }: Setting): boolean {
+  return key === "when" || key === "do";
+}
+
+/** `whn: daily at 7pm`, `action: ask`. */
+function isMistyped(setting: Setting): boolean {
+  return !isKnown(setting) && ["when", "do"].some((key) => isValid({ ...setting, key }));
+}
+
+function isMeant(setting: Setting): boolean {
+  const namesATime = setting.key === "when" && /\d ?([ap]m|[hm]\b)|\d:\d\d/i.test(setting.value);
+  return isKnown(setting) && (namesATime || isValid(setting)) && !/^( {4}|\t)/.test(setting.line.text);
 }
 
 function isValid({ key, value }: Setting): boolean {
@@ -143,6 +157,8 @@ function readTask({ heading, settings, body }: Draft, earlier: Task[]): Task | T
     return fault(settings[0].line, `${quote(settings[0])} has no heading`, "Put a line like ## Stand-up above it.");
   }
 
+  const mistyped = settings.find(isMistyped);
+  if (mistyped) return fault(mistyped.line, `${quote(mistyped)} is not known`, "A task has a when: and a do: line.");
   const [schedule, secondSchedule] = settings.filter(({ key }) => key === "when");
   const [verb, secondVerb] = settings.filter(({ key }) => key === "do");
   const repeated = secondSchedule ?? secondVerb;

@@ -29,7 +29,11 @@ function judgeCommand({ name, timeout }: Command, result: ProcessResult, stopped
   }
   if (result.outcome !== "exited") {
     const limit = stopped ? "before the beat's timeout" : `within ${formatDuration(timeout)}`;
-    return unchecked("command-timeout", `The command ${name} did not end ${limit}`, "Mend it, or raise the timeout.");
+    return unchecked(
+      `command-timeout ${name}`,
+      `The command ${name} did not end ${limit}`,
+      "Mend it, or raise the timeout.",
+    );
   }
   if (result.exitCode === 0) return { findings: [], cause: null };
   const lastLine = (result.stdout + result.stderr).split(/[\r\n]/).findLast((line) => line.trim());

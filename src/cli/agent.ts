@@ -7,6 +7,7 @@ export function addAgent(program: Command, context: Context): void {
   const agent = program
     .command("agent")
     .description("set up the agent folder, and brief an agent from it")
+    .exitOverride(neverBlockTheAgent)
     .addHelpText("after", examples("heartbeat agent init", "heartbeat agent context"));
 
   agent
@@ -23,7 +24,6 @@ export function addAgent(program: Command, context: Context): void {
     .description("print an agent's start-up briefing, without the network")
     .option("--shared", "leave out the private files: USER.md, MEMORY.md and the daily logs")
     .addHelpText("after", examples("heartbeat agent context", "heartbeat agent context --shared"))
-    .exitOverride(neverBlockTheAgent)
     .action(async (options: { shared?: boolean }) => {
       const { briefing } = await import("../flows/briefing.ts");
       context.terminal.print(briefing(context, options));
@@ -32,5 +32,5 @@ export function addAgent(program: Command, context: Context): void {
 
 /** Bad usage is exit code 2 elsewhere, but from a Claude Code hook that code blocks the agent. */
 function neverBlockTheAgent(error: CommanderError): never {
-  throw error.exitCode === 0 ? error : new UserError("No briefing was printed.", { exitCode: 1 });
+  throw error.exitCode === 0 ? error : new UserError("Nothing was done.", { exitCode: 1 });
 }

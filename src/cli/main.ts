@@ -65,5 +65,7 @@ function fail(error: unknown, { terminal }: Context): void {
   terminal.progress(null);
   terminal.warn(printable(`heartbeat: ${errorMessage(error)}`));
   if (error instanceof UserError && error.mend) terminal.warn(printable(error.mend));
+  if (/^(ENOSPC|EDQUOT|EROFS)$/.test(errorCode(error) ?? ""))
+    terminal.warn("Free the disk or make it writable, and try again.");
   process.exitCode = error instanceof UserError ? error.exitCode : 1;
 }

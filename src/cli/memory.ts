@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Context } from "../flows/context.ts";
 import { examples } from "./examples.ts";
+import { takingText } from "./text.ts";
 
 export function addMemory(program: Command, context: Context): void {
   const memory = program
@@ -11,8 +12,7 @@ export function addMemory(program: Command, context: Context): void {
       examples('heartbeat memory add "Staging resets on Sundays"', "heartbeat memory search staging"),
     );
 
-  memory
-    .command("add")
+  takingText(memory.command("add"))
     .description("append an entry to today's log")
     .argument("<text...>", "what to remember")
     .addOption(new Option("--kind <kind>", "label the entry").choices(["decision", "learning", "error"]))

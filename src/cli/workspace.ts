@@ -1,8 +1,11 @@
 import type { Command } from "commander";
 import type { Context } from "../flows/context.ts";
 import { examples } from "./examples.ts";
+import { takingText } from "./text.ts";
 
 type Verb = "block" | "unblock" | "post" | "claim" | "done" | "list" | "inbox" | "log";
+
+const VERBS_WITH_TEXT: Verb[] = ["block", "post", "claim", "done"];
 
 export function addWorkspace(program: Command, context: Context): void {
   const workspace = program
@@ -14,6 +17,7 @@ export function addWorkspace(program: Command, context: Context): void {
 
   function add(verb: Verb, description: string, ...usages: string[]): Command {
     const command = workspace.command(verb).description(description);
+    if (VERBS_WITH_TEXT.includes(verb)) takingText(command);
     return command
       .addHelpText("after", examples(...usages.map((usage) => `heartbeat workspace ${verb} ${usage}`.trim())))
       .action(async () => {

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { closest } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, type ErrorCode, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type * as z from "zod";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
@@ -9,6 +10,13 @@ import { type Config, configJsonSchema, configSchema, defaultConfig } from "./sc
 
 const MAX_ALIASES = 100;
 const QUOTE_IT = 'Put quotes around a value that starts with !, * or @, like "!acme/old".';
+const CHECK_IT = 'Check the indentation (spaces only) and quotes. A value with brackets needs quotes: "renovate[bot]".';
+const SYNTAX_MENDS: Partial<Record<ErrorCode, string>> = {
+  TAG_RESOLVE_FAILED: QUOTE_IT,
+  BAD_SCALAR_START: QUOTE_IT,
+  BAD_ALIAS: QUOTE_IT,
+  DUPLICATE_KEY: "This key is written twice: join the two.",
+};
 
 /** Every value stays text until the schema says otherwise, so that a branch called `1.10` is not read as 1.1. */
 const YAML_OPTIONS = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
@@ -22,7 +30,10 @@ interface Fault {
 /** The config, or the defaults where there is no file. A wrong one throws, naming the file, line and mend. */
 export function loadConfig(home: Home): Config {
   const text = readText(home.config);
-  return text === null ? defaultConfig() : parseConfig(text, home.config);
+  if (text !== null) return parseConfig(text, home.config);
+  const misnamed = home.config.replace(/yaml$/, "yml");
+  if (existsSync(misnamed)) throw new UserError(`${misnamed} is not read.`, { mend: "Rename it to config.yaml." });
+  return defaultConfig();
 }
 
 export function agentFolder(home: Home, config: Config): string {
@@ -55,14 +66,19 @@ export function parseConfig(text: string, path: string): Config {
 function findSyntaxFault(document: Document): Fault | undefined {
   // Warnings count: an unquoted `!acme/old` is only a warning to YAML, which then drops the text.
   const [error] = [...document.errors, ...document.warnings];
-  if (error) {
-    const needsQuotes = ["TAG_RESOLVE_FAILED", "BAD_SCALAR_START", "BAD_ALIAS"].includes(error.code);
-    const mend = needsQuotes ? QUOTE_IT : "Check the indentation (spaces only), quotes and brackets there.";
-    return { offset: error.pos[0], problem: error.message, mend };
+  if (error?.code === "MULTIPLE_DOCS") {
+    return { offset: error.pos[0], problem: "a second document starts here", mend: "Delete the --- line." };
   }
+  if (error) return { offset: error.pos[0], problem: error.message, mend: SYNTAX_MENDS[error.code] ?? CHECK_IT };
   let fault: Fault | undefined;
   let aliases = 0;
   visit(document, {
+    // A lone `!` is a valid tag, so YAML would drop it from `! grep -q ERROR log` and turn the command round.
+    Value(_, node) {
+      if (!node.tag) return undefined;
+      fault = { offset: node.range?.[0] ?? 0, problem: "YAML would drop the ! here", mend: QUOTE_IT };
+      return visit.BREAK;
+    },
     Alias(_, alias) {
       const offset = alias.range?.[0] ?? 0;
       if (++aliases > MAX_ALIASES) {
@@ -94,7 +110,9 @@ function describeIssues(issues: z.core.$ZodIssue[], document: Document): Fault {
     return {
       offset: offsetOf(document, [...unknown.path, key]),
       problem: `unknown key "${key}"`,
-      mend: `Did you mean ${nearestKey(key, unknown.path)}?`,
+      mend: /token|chat/i.test(key)
+        ? "Tokens and the chat id belong in secrets.env."
+        : `Did you mean ${nearestKey(key.replace(/.*\./, ""), unknown.path)}?`,
     };
   }
   const [issue] = issues as [z.core.$ZodIssue];

@@ -1,4 +1,5 @@
 const PASTED_PREFIX = /^(?:[a-z+]+:\/\/[^/]+\/|[\w.-]+@[\w.-]+:|(?:[\w-]+\.)+[a-z]+\/(?=.+\/))/i;
+const OTHER_HOST = /^(?:[a-z+]+:\/\/)?(?:[\w.-]+@)?(?:gitlab\.com|bitbucket\.org|codeberg\.org)[/:]/i;
 const NAME = /^[\w-]+\/(?!\.+$)[\w.-]+$/;
 const GLOB = /^[\w-]+\/[\w.*?[\]{},-]+$/;
 const EXCLUSION = /^[\w*?-]+\/[\w.*?[\]{},-]+$/;
@@ -24,6 +25,7 @@ export function isGlob(pattern: string): boolean {
 }
 
 function withoutAddress(text: string): string {
+  if (OTHER_HOST.test(text)) return text;
   const path = text.replace(PASTED_PREFIX, "");
   const name =
     path === text

@@ -7,6 +7,11 @@ import { duration, list, number, oneOf, parsed, parseHours, section, toggle, wor
 export const MAX_REPOS = 2000;
 
 const words = list(word);
+// Each of these slips would match nothing, and so hide findings without a word.
+const logins = list(
+  word.refine((login) => !/^@me$|\s/i.test(login), "must be logins with commas between, and not @me"),
+);
+const branches = list(word.transform((branch) => branch.replace(/^refs\/heads\//, "")));
 const timeout = duration.refine((span) => span >= SECOND && span <= DAY, "must be between 1s and 24h");
 const period = duration.refine((span) => span >= MINUTE, "must be at least 1m");
 
@@ -15,17 +20,17 @@ function fallsOnTheClock(span: number): boolean {
 }
 
 const ci = section({
-  branches: words.prefault([]).describe("Globs of branches that are watched like the default branch"),
+  branches: branches.prefault([]).describe("Globs of branches that are watched like the default branch"),
   recent: duration.prefault("24h").describe("How long a failure on any other branch or tag counts; 0s for never"),
-  ignoreBranches: words.prefault(["release-please--*"]).describe("Globs of branches and pull request heads to skip"),
+  ignoreBranches: branches.prefault(["release-please--*"]).describe("Globs of branches and pull request heads to skip"),
   ignoreWorkflows: words.prefault([]).describe("Globs on a workflow's name or file name"),
   external: toggle.prefault(true).describe("Whether CI services other than GitHub Actions count"),
 });
 
 const pulls = section({
   drafts: toggle.prefault(true).describe("Whether drafts count"),
-  authors: words.prefault([]).describe("Only these authors' pull requests count; empty for everyone's"),
-  ignoreAuthors: words.prefault([]).describe("Authors whose pull requests do not count"),
+  authors: logins.prefault([]).describe("Only these authors' pull requests count; empty for everyone's"),
+  ignoreAuthors: logins.prefault([]).describe("Authors whose pull requests do not count"),
   ignoreLabels: words.prefault([]).describe("Pull requests with one of these labels do not count"),
   staleAfter: period.optional().describe("Report a pull request that has had no activity for this long"),
 });

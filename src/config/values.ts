@@ -6,7 +6,7 @@ const SWITCH_WORDS: Record<string, boolean> = { true: true, yes: true, on: true,
 const HOUR_RANGE = /^(\d{1,2})(?:[:.]([0-5]\d))?\s*(?:-|–|—|to)\s*(\d{1,2})(?:[:.]([0-5]\d))?$/i;
 
 export const word = z
-  .string({ error: ({ input }) => (input === undefined ? "is missing" : "must be text") })
+  .string({ error: ({ input }) => (input === undefined ? "is missing" : "must be text: put quotes around it") })
   .trim()
   .min(1, "must not be empty")
   .refine((text) => !/^[“‘]/.test(text), 'has curly quotes, where YAML needs straight ones (")');

@@ -6,7 +6,8 @@ import { type Config, defaultConfig } from "../config/schema.ts";
 import { hasGap } from "../findings/history.ts";
 import { isOpen } from "../findings/ledger.ts";
 import { loadLedger } from "../findings/store.ts";
-import { type ReportedFinding, reportedCause } from "../report/json.ts";
+import type { ReportedFinding } from "../report/json.ts";
+import { describeCauses } from "../report/lines.ts";
 import { DAY, formatDuration } from "../system/duration.ts";
 import { explain } from "../system/errors.ts";
 import { counted, oneLine, printable, shorten } from "../system/text.ts";
@@ -58,8 +59,8 @@ function lastBeat(context: Context, config: Config): string {
   const last = ledger.beats.at(-1);
   if (!last) return "No beat is on record, so nothing is known about CI, reviews or blockers.";
   const findings = openFindings(context);
-  const causes = new Set(ledger.causes.filter(isOpen).map((entry) => reportedCause(entry).reason));
-  const items = [...[...causes].map((reason) => `- Not checked: ${oneLine(reason)}`), ...findings.map(findingLine)];
+  const causes = describeCauses(ledger.causes.filter(isOpen), context.now()).map((text) => `- Not checked: ${text}`);
+  const items = [...causes, ...findings.map(findingLine)];
   const verdict = last.status === "clear" ? "all clear" : `${last.status}, ${counted(findings.length, "open finding")}`;
   const lines = [
     `${formatDuration(context.now() - last.at)} ago: ${verdict}.`,

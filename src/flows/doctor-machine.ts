@@ -1,8 +1,10 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { quote } from "shlex";
+import { resolvePath } from "../config/home.ts";
 import type { Config } from "../config/schema.ts";
 import { hasGap } from "../findings/history.ts";
 import { loadLedger } from "../findings/store.ts";
+import { folderHolding } from "../schedule/command.ts";
 import { findInstalled, type Installed } from "../schedule/schedulers.ts";
 import { formatDuration, SECOND } from "../system/duration.ts";
 import { counted } from "../system/text.ts";
@@ -89,6 +91,14 @@ export function examineLastBeat({ home, now }: Context, { every }: Config): Verd
     return [fault(`${ran}, and its message was not delivered.`, `For the cause, run: tail ${quote(home.log)}`)];
   }
   return [ok(`${ran}.`)];
+}
+
+export function examineModel({ home, env }: Context, { model }: Config): Verdict[] {
+  if (!model) return [];
+  const [program = ""] = [model.command].flat();
+  const isThere = program.includes("/") ? existsSync(resolvePath(program, home.root)) : folderHolding(program, env);
+  if (isThere) return [ok(`${program} is there. To try it: heartbeat tasks run <a think task>`)];
+  return [fault(`${program} is not installed, or not on PATH.`, "Install it, or change model in config.yaml.")];
 }
 
 export function examinePing({ secrets }: Context): Verdict[] {

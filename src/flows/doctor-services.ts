@@ -59,9 +59,12 @@ export async function examineChecks(run: Connected, told: Verdict[]): Promise<Ve
   return [...untold.map(({ cause, places }) => faultOfCause(cause, [...places].filter(Boolean))), ...notices];
 }
 
-function faultOfCause({ reason, mend }: Cause, places: string[]): Verdict {
+function faultOfCause({ reason, mend, needsUser }: Cause, places: string[]): Verdict {
   const where = places.length > 0 ? `: ${someOf(places, 10)}` : "";
-  return fault(`${reason.replace(/\.$/, "")}${where}.`, mend ?? "If it lasts, check the network and any proxy.");
+  return fault(
+    `${reason.replace(/\.$/, "")}${where}.`,
+    mend ?? (needsUser ? null : "If it lasts, check the network and any proxy."),
+  );
 }
 
 /** Only a message shows that the bot is not blocked, may write, and has the right topic. */

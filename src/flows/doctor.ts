@@ -6,7 +6,14 @@ import { counted, oneLine } from "../system/text.ts";
 import { connected } from "./connect.ts";
 import { withoutChat } from "./connect-early.ts";
 import type { Context } from "./context.ts";
-import { examineBoard, examineFiles, examineLastBeat, examinePing, examineSchedule } from "./doctor-machine.ts";
+import {
+  examineBoard,
+  examineFiles,
+  examineLastBeat,
+  examineModel,
+  examinePing,
+  examineSchedule,
+} from "./doctor-machine.ts";
 import { examineChat, examineChecks, examineTokens } from "./doctor-services.ts";
 import { fault, faultFrom, ok, type Verdict } from "./doctor-verdict.ts";
 import { loadHabits } from "./habits.ts";
@@ -37,6 +44,7 @@ export async function doctor(context: Context): Promise<boolean> {
   await examine("Telegram", () => connected(context, settings, examineChat));
   await examine("Schedule", () => examineSchedule(context, config));
   await examine("Last beat", () => examineLastBeat(context, settings));
+  await examine("Model", () => examineModel(context, settings));
   await examine("Ping", () => examinePing(context));
   await examine("Agents", () => examineBoard(context));
 

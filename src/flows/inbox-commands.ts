@@ -15,7 +15,7 @@ const HELP = [
   "Replies to questions go to the journal.",
 ].join("\n");
 
-export const UNKNOWN_COMMAND = `That command is not known. ${HELP}`;
+export const UNKNOWN_COMMAND = `That command is not known, and nothing was saved. ${HELP}`;
 
 export interface ChatCommand {
   verb: string;

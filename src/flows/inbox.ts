@@ -87,8 +87,10 @@ class Listener {
 
     const question = findQuestion(this.run, message, { botId: this.chat.bot.id, isPrivate });
     const isReply = question !== null && question.messageId === message.replyTo?.id;
+    // An answer may start like a command: "/api is done".
+    const isAnswer = isReply || (question !== null && Boolean(command?.rest));
     // In a group, a bare command that we do not know is some other bot's.
-    if (command && !isReply) return isPrivate || command.addressee ? UNKNOWN_COMMAND : null;
+    if (command && !isAnswer) return isPrivate || command.addressee ? UNKNOWN_COMMAND : null;
     return isPrivate || isReply ? keepReply(this.run, message, question, isPrivate) : null;
   }
 

@@ -4,8 +4,9 @@ import type { Inspection, Notice, Observation } from "../findings/types.ts";
 import { type Cache, loadCache, saveCache } from "../github/cache.ts";
 import { GitHub } from "../github/client.ts";
 import { githubApiUrl } from "../github/host.ts";
-import { DAY, formatDuration } from "../system/duration.ts";
+import { DAY } from "../system/duration.ts";
 import { ifPresent } from "../system/files.ts";
+import { localTime, type Zone } from "../system/time.ts";
 import type { Connected } from "./connect.ts";
 import { gather, type Visit } from "./gather.ts";
 import { choosePatterns, expand, globsIn, selectRepos } from "./selection.ts";
@@ -42,7 +43,7 @@ export async function inspect(run: Connected, { repos, dryRun, stop }: InspectOp
   return {
     ...observation,
     inspections: [...observation.inspections, board, ...machine.flat()],
-    notices: [...observation.notices, ...expiringTokens(github)],
+    notices: [...observation.notices, ...expiringTokens(github, run.config.timezone)],
   };
 }
 
@@ -71,11 +72,12 @@ function isAbsent(path: string): boolean {
   }
 }
 
-function expiringTokens(github: GitHub): Notice[] {
+/** A date and not a countdown, which would be a new notice every hour. */
+function expiringTokens(github: GitHub, zone: Zone): Notice[] {
   const now = github.now();
   return [...github.tokens.values()].flatMap(({ source, expiresAt }) => {
     if (expiresAt === null || expiresAt - now > WARN_OF_EXPIRY_WITHIN) return [];
-    return { text: `Replace ${source}: it expires in ${formatDuration(expiresAt - now)}`, lasting: true };
+    return { text: `Replace ${source}: it expires on ${localTime(expiresAt, zone).date}`, lasting: true };
   });
 }
 

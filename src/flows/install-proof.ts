@@ -37,7 +37,8 @@ export async function proveBeat(context: Context, job: Job): Promise<void> {
 
   const { delivery, message, repos, unchecked } = beatJson.parse(JSON.parse(result.stdout));
   const unread = unchecked.filter(({ check }) => check === "ci");
-  if (unread[0] && unread.length >= repos) throw refusal(`It checked no repository. ${unread[0].reason}`);
+  if (unread[0] && unread.length >= repos)
+    throw refusal(`It checked no repository. ${unread[0].repo ? `${unread[0].repo}: ` : ""}${unread[0].reason}`);
   if (delivery === "off") throw refusal("It found no Telegram settings in secrets.env.");
 
   const outcome = delivery === "sent" ? "and sent this" : "and held this back, as the config asks";

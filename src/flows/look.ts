@@ -35,8 +35,8 @@ export async function look(
     const notices = [...seen.notices, ...heard, ...taskFaults];
     return { observation: clean({ ...seen, inspections, notices }, run.secrets.redact), fault: null };
   } catch (fault) {
-    // Whoever typed the arguments is there to read what is wrong with them.
-    if (fault instanceof UserError && options.repos.length > 0) throw fault;
+    // With arguments or before any set-up, someone is there to read what is wrong.
+    if (fault instanceof UserError && (options.repos.length > 0 || !run.config.repos)) throw fault;
     return blind(run, fault);
   } finally {
     run.terminal.progress(null);

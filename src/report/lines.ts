@@ -1,4 +1,4 @@
-import { isOpen, scopeKey, since } from "../findings/ledger.ts";
+import { type CauseEntry, isOpen, scopeKey, since } from "../findings/ledger.ts";
 import type { CauseItem, FindingItem } from "../findings/report.ts";
 import { type Cause, CHECKS, EVERYTHING, type Kind } from "../findings/types.ts";
 import { formatDuration, MINUTE } from "../system/duration.ts";
@@ -78,19 +78,25 @@ function handle({ id, mute }: FindingItem, { tappable }: View): Span {
     : { text: `[${id}]`, role: "faint" };
 }
 
-/** One line a cause, however many scopes it stops. Those that sound come first. */
+/** Those that sound come first. */
 export function causeLines(items: CauseItem[], { now }: View): Line[] {
-  const groups = new Map<string, CauseItem[]>();
-  for (const item of items.toSorted((a, b) => Number(b.reason === "new") - Number(a.reason === "new"))) {
-    const words = causeWords(item.cause);
+  const ordered = items.toSorted((a, b) => Number(b.reason === "new") - Number(a.reason === "new"));
+  return describeCauses(ordered, now).map((text) => [{ text: `⚠️ ${text}` }]);
+}
+
+/** One text a cause, however many scopes it stops. */
+export function describeCauses(entries: CauseEntry[], now: number): string[] {
+  const groups = new Map<string, CauseEntry[]>();
+  for (const entry of entries) {
+    const words = causeWords(entry.cause);
     const group = groups.get(words) ?? [];
-    group.push(item);
+    group.push(entry);
     groups.set(words, group);
   }
   return [...groups].map(([words, group]) => {
-    const age = now - Math.min(...group.map((item) => item.began));
+    const age = now - Math.min(...group.map((entry) => entry.began));
     const lasted = age < MINUTE ? "" : ` · ${formatDuration(age)}`;
-    return [{ text: `⚠️ ${scopeNames(group)}${lasted}: ${shorten(words, 500)}` }];
+    return `${scopeNames(group)}${lasted}: ${shorten(words, 500)}`;
   });
 }
 
@@ -103,7 +109,7 @@ export function checkedAgainLine(items: CauseItem[]): Line {
 }
 
 /** `acme/app (CI, reviews)`, `7 repositories (CI)`, `disk (commands)`. */
-function scopeNames(items: CauseItem[]): string {
+function scopeNames(items: CauseEntry[]): string {
   const scopes = items.map((item) => item.scope);
   if (scopes.some((scope) => scopeKey(scope) === scopeKey(EVERYTHING))) return "everything";
   const repos = [...new Set(scopes.flatMap((scope) => scope.repo ?? []))];

@@ -102,3 +102,12 @@ describe("add", () => {
     expect(box.files()).toEqual(["config.yaml"]);
   });
 });
+
+test.each(["<!-- todo\n", "<details>\nOld notes\n</details>\n"])(
+  "an entry added after %j is found by itself",
+  async (before) => {
+    const { box, texts } = await memory({ "MEMORY.md": before });
+    await box.run(["memory", "add", "zebra", "--permanent"]);
+    expect(texts("zebra")).toEqual([expect.stringMatching(/^[\d-]+ zebra$/)]);
+  },
+);

@@ -1,6 +1,6 @@
 import { rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { faults, HOUR, links, MINUTE } from "../support/index.ts";
+import { faults, HOUR, links, MINUTE, sandbox } from "../support/index.ts";
 import { ALL_CLEAR, watching } from "./watching.ts";
 
 const NO_TELEGRAM = { TELEGRAM_BOT_TOKEN: undefined, TELEGRAM_CHAT_ID: undefined };
@@ -97,6 +97,27 @@ test.each([
     stderr: expect.stringContaining(message),
   });
   expect(telegram.messages).toEqual([]);
+});
+
+test.each([
+  ["no config", "notes.txt", "There is no config", 0],
+  ["a config.yml", "config.yml", "Rename it to config.yaml", 1],
+])("a first check with %s says what to do", async (_, file, message, sent) => {
+  const box = await sandbox();
+  box.write(file, "repos: []");
+  expect(await box.run(["check"])).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  expect(box.telegram.messages).toHaveLength(sent);
+});
+
+test("a red branch that gets a pull request, and loses it, sounds once and is never called resolved", async () => {
+  const { box, app, next, telegram } = await watching();
+  app.run("failure", { branch: "agent/login" });
+  const [{ id }] = (await box.check()).json.findings;
+  const pull = app.pull({ branch: "agent/login" });
+  expect((await next()).json).toMatchObject({ findings: [{ id, title: expect.stringMatching(/^#1 /) }], resolved: [] });
+  pull.state = "CLOSED";
+  expect((await next()).json).toMatchObject({ findings: [{ id }], resolved: [] });
+  expect(telegram.messages.map((message) => message.silent)).toEqual([false, true, true]);
 });
 
 test("a run over some repositories names its scope, leaves the others alone and does not ping", async () => {

@@ -64,6 +64,13 @@ describe("telegram.report", () => {
     expect(telegram.messages.map((message) => message.silent)).toEqual([false, true]);
   });
 
+  test("news tells once of a token that is about to expire", async () => {
+    const { box, next, telegram } = await watching({ telegram: { report: "news" } });
+    box.github.access.expiresAt = box.clock.now() + 29 * HOUR;
+    for (let beat = 0; beat < 4; beat++) await next();
+    expect(telegram.messages).toMatchObject([{ text: expect.stringContaining("it expires on 2027-03-02") }]);
+  });
+
   test("edit rewrites the last quiet message, never one with news, and replaces a deleted one", async () => {
     const { box, app, next, telegram } = await watching({ telegram: { report: "edit" } });
     await box.check();

@@ -92,3 +92,11 @@ test("a token near its end and a silent board are warnings; a hand-written line 
   expect(marked(stdout, "!").join("\n")).toMatch(/expires in 3 d[\s\S]*No agent has ever reported/);
   expect(code).toBe(0);
 });
+
+test("a model that is not installed is a fault", async () => {
+  const { box } = await installed();
+  box.writeConfig({ repos: ["acme/app"], model: { command: "claude" } });
+  expect(marked((await box.run(["doctor"])).stdout, "✗")).toEqual([expect.stringContaining("claude is not installed")]);
+  box.program("claude", "true");
+  expect(marked((await box.run(["doctor"])).stdout, "✗")).toEqual([]);
+});

@@ -38,6 +38,13 @@ describe("the journal", () => {
     expect(await beat(box)).toEqual([]);
   });
 
+  test("an answer that starts like a command is saved", async () => {
+    const { box, chat } = await asked();
+    chat.say("/api route is done");
+    expect(await texts(beat(box, "03-01T19:30"))).toEqual([SAVED]);
+    expect(box.read(PAGE)).toContain("/api route is done");
+  });
+
   test("a page of the stored format is added to, and what it holds is not saved again", async () => {
     const box = await agentBox();
     box.clock.set("2027-03-01T19:10:00Z");

@@ -69,7 +69,7 @@ describe("tokens", () => {
     github.access.expiresAt = clock.now() + 8 * DAY;
     expect((await beat()).notices).toEqual([]);
     clock.advance(2 * DAY);
-    const text = "Replace GH_TOKEN in the environment: it expires in 5 d";
+    const text = `Replace GH_TOKEN in the environment: it expires on ${new Date(github.access.expiresAt).toISOString().slice(0, 10)}`;
     expect((await beat()).notices).toEqual([{ text, lasting: true }]);
   });
 

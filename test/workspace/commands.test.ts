@@ -130,3 +130,9 @@ test("workspace-msg.sh works through a link, for the clone it is run in", async 
   expect((await box.exec("msg", ["block", "needs $HOME *"], { cwd })).code).toBe(0);
   expect((await run(["list", "--json"])).json).toMatchObject([{ path: cwd, blocker: { reason: "needs $HOME *" } }]);
 });
+
+test("unquoted text with an option in it fails, and says how to write it", async () => {
+  const box = await sandbox();
+  const result = await box.run("workspace block cannot run df -h".split(" "));
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("Quote the text") });
+});

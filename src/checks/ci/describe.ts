@@ -30,6 +30,7 @@ export function describeTrouble({ key, place, trouble }: Verdict, particulars: P
     url: job?.url ?? `${layout.url}/actions/runs/${run.id}`,
     since,
     marks: [mark],
+    lineage: run.own && run.branch ? `${run.workflowId} ${run.branch}` : undefined,
   };
 }
 
