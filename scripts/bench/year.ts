@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { runBeat } from "../../src/flows/beat.ts";
+import { runBeat } from "../../src/flows/beat/beat.ts";
 import { createContext } from "../../src/flows/context.ts";
 import { seededRandom } from "../../test/fakes/faults.ts";
 import type { Repo } from "../../test/fakes/github/world/repo.ts";

@@ -4,7 +4,7 @@ import type { Overview } from "../github/overview.ts";
 import { counts, findLabel, heading } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
 
-/** Blockers on GitHub. Those of this machine's workspaces come from the board, in flows/blocked.ts. */
+/** Blockers on GitHub. Those of this machine's workspaces come from the board, in flows/inspect/blocked.ts. */
 export const blockers: RepoCheck = {
   name: "blockers",
   isOn: (config) => config.blockers.labels.length > 0,

@@ -9,7 +9,7 @@ export function addDoctor(program: Command, context: Context): void {
     .description("Test the whole set-up, and say how to mend it. Sends one silent message. Exits 1 on any fault.")
     .addHelpText("after", examples("heartbeat doctor"))
     .action(async () => {
-      const { doctor } = await import("../flows/doctor.ts");
+      const { doctor } = await import("../flows/doctor/doctor.ts");
       if (!(await doctor(context))) process.exitCode = 1;
     });
 }

@@ -29,7 +29,7 @@ export function addInit(program: Command, context: Context): void {
       ),
     )
     .action(async (repos, options) => {
-      const { init } = await import("../flows/init.ts");
+      const { init } = await import("../flows/init/init.ts");
       await init(context, { ...options, repos });
     });
 }
