@@ -39,6 +39,6 @@ test("many run without a warning from Node", async () => {
 
 test("none starts once the beat must stop", async () => {
   const { box, beat } = await withCommands({ name: "late", run: "touch ran" });
-  expect((await beat({ stop: AbortSignal.abort() })).unchecked).toMatchObject([{ key: "command-timeout" }]);
+  expect((await beat({ stop: AbortSignal.abort() })).unchecked).toMatchObject([{ key: "command-timeout late" }]);
   expect(box.exists("ran")).toBe(false);
 });
