@@ -34,6 +34,7 @@ const COMMANDS: Command[] = [
   { line: "workspace list", large: 300 },
   { line: "workspace inbox", large: 300 },
   { line: "workspace log", large: 300 },
+  { line: "workspace log --json --limit all", large: 300 },
   { line: "memory add remembered" },
   { line: "memory search flaky staging migration", large: 1000 },
   { line: "mute ID" },

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { MINUTE, SECOND } from "../system/duration.ts";
 
 // GitHub allows 100 requests at once, 900 a minute to one endpoint, and about 90 s of summed response time a minute.
-const AT_ONCE = 40;
+const AT_ONCE = 48;
 const REQUESTS_A_MINUTE = 850;
 const RESPONSE_TIME_A_MINUTE = 80 * SECOND;
 const LOOK_AGAIN_AFTER = 100;

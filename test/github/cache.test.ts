@@ -57,11 +57,11 @@ describe("cost", () => {
     expect(await roundTrips(github, beat)).toBe(3);
   });
 
-  test("100 repositories cost 25 points, with at most 40 requests at once", async () => {
+  test("100 repositories cost 25 points, with at most 48 requests at once", async () => {
     const { github, beat } = await watching({ repos: ["acme/r*"] });
     times(100, (index) => github.repo(`acme/r${index}`).pull().run("success"));
     await beat();
-    expect(github.peakConcurrency).toBeLessThanOrEqual(40);
+    expect(github.peakConcurrency).toBeLessThanOrEqual(48);
     await beat();
     expect(github.spent).toEqual({ rest: 0, points: 25 });
   });

@@ -56,7 +56,7 @@ describe("tokens", () => {
     await beat();
     github.access.revoked = true;
     await beat();
-    expect(github.requests.length).toBeLessThanOrEqual(40);
+    expect(github.requests.length).toBeLessThanOrEqual(48);
     // Drops the requests that are still on their way.
     await github.stop();
     await github.start();

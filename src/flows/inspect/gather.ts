@@ -18,7 +18,7 @@ const QUERIES_WANTED = 25;
 const MOST_REPOS_A_QUERY = 10;
 const MOST_PULLS_A_QUERY = 100;
 /** Few enough that a beat which is stopped has finished some repositories, not begun all. */
-const REPOS_AT_ONCE = 60;
+const REPOS_AT_ONCE = 100;
 
 /** GitHub as one beat sees it. */
 export interface Visit {
