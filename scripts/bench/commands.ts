@@ -6,6 +6,8 @@ import { atMost, memory, printTable, type Row, time } from "./table.ts";
 
 interface Command {
   line: string;
+  /** Run before each round, and not timed. */
+  before?: string;
   /** The milliseconds allowed over bare Node. */
   small?: number;
   large?: number;
@@ -25,8 +27,8 @@ const HOMES = [
 const COMMANDS: Command[] = [
   { line: "--help", small: 100, large: 100 },
   { line: "status", small: 100, large: 100 },
-  { line: "workspace post deployed", small: 100, large: 300 },
-  { line: "agent context", small: 100, large: 300 },
+  { line: "workspace post deployed", small: 100, large: 100 },
+  { line: "agent context", small: 100, large: 100 },
   { line: "workspace claim login", large: 300 },
   { line: "workspace block waiting", large: 300 },
   { line: "workspace unblock", large: 300 },
@@ -38,6 +40,7 @@ const COMMANDS: Command[] = [
   { line: "memory add remembered" },
   { line: "memory search flaky staging migration", large: 1000 },
   { line: "mute ID" },
+  { line: "unmute ID", before: "mute ID" },
   { line: "tasks list" },
   { line: "agent init" },
   { line: "install --print --scheduler cron" },
@@ -55,10 +58,11 @@ export async function commands(rounds: number): Promise<void> {
       fillBoard(box, home.messages);
       fillMemory(box, home.days);
 
+      const words = (line: string) => line.replace("ID", finding.id).split(" ");
       const rows: Row[] = [];
       for (const command of COMMANDS) {
-        const parameters = command.line.replace("ID", finding.id).split(" ");
-        rows.push([command.line, ...(await timeCommand(box, parameters, rounds, command[home.size]))]);
+        const timed = { parameters: words(command.line), before: command.before ? words(command.before) : null };
+        rows.push([command.line, ...(await timeCommand(box, timed, rounds, command[home.size]))]);
       }
       const header = ["Command", "First run", "Median", "Peak memory", "Over bare Node", "Wanted", "Verdict"];
       printTable(`Commands: ${home.title}`, header, rows);
@@ -66,12 +70,25 @@ export async function commands(rounds: number): Promise<void> {
   }
 }
 
-async function timeCommand(box: Sandbox, parameters: string[], rounds: number, allowed?: number): Promise<Row> {
+interface Timed {
+  parameters: string[];
+  before: string[] | null;
+}
+
+async function timeCommand(
+  box: Sandbox,
+  { parameters, before }: Timed,
+  rounds: number,
+  allowed?: number,
+): Promise<Row> {
   const empty = box.write(`${box.root}/empty.cjs`, "");
-  const pairs = await repeat(rounds, async () => ({
-    bare: await measure(box, ["node", empty], PLAIN),
-    ours: await measure(box, ["node", BINARY, ...parameters], PLAIN),
-  }));
+  const pairs = await repeat(rounds, async () => {
+    if (before) await box.run(before);
+    return {
+      bare: await measure(box, ["node", empty], PLAIN),
+      ours: await measure(box, ["node", BINARY, ...parameters], PLAIN),
+    };
+  });
   const ours = pairs.map((pair) => pair.ours);
   const over = medianTime(ours) - medianTime(pairs.map((pair) => pair.bare));
   return [

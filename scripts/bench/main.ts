@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { commands } from "./commands.ts";
 import { growth } from "./growth.ts";
 import { race } from "./race.ts";
+import { setup } from "./setup.ts";
 import { thousand } from "./thousand.ts";
 import { year } from "./year.ts";
 
@@ -26,6 +27,7 @@ const SECTIONS: Record<string, (rounds?: number) => Promise<void>> = {
     }),
   1000: (rounds = 1) => thousand(rounds),
   commands: (rounds = 9) => commands(rounds),
+  setup: (rounds = 3) => setup(rounds),
   growth,
   year,
 };
