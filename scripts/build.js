@@ -18,6 +18,8 @@ export async function bundle(root) {
     format: "esm",
     platform: "node",
     target: "node20",
+    // The same parser as ES modules: unlike its CommonJS build, it sheds what is unused and starts sooner.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
     // Bundled CommonJS packages call `require` for Node's own modules.
     banner: {
       js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
