@@ -14,10 +14,18 @@ interface Command {
 }
 
 const HOMES = [
-  { size: "small", title: "7 repositories, 100 messages, a week of memory", repos: 7, messages: 100, days: 7 },
+  {
+    size: "small",
+    title: "7 repositories, 100 messages, a week of memory",
+    config: {},
+    repos: 7,
+    messages: 100,
+    days: 7,
+  },
   {
     size: "large",
-    title: "100 repositories, 100,000 messages, five years of memory",
+    title: "100 repositories, 100,000 messages, five years of memory, a time zone",
+    config: { timezone: "Europe/Oslo" },
     repos: 100,
     messages: 100_000,
     days: 1826,
@@ -51,7 +59,7 @@ const PLAIN = { env: { NODE_OPTIONS: undefined, HEARTBEAT_WORKSPACE: "app-1" } }
 
 export async function commands(rounds: number): Promise<void> {
   for (const home of HOMES) {
-    await inSandbox({ config: { repos: ["acme/*"] } }, async (box) => {
+    await inSandbox({ config: { repos: ["acme/*"], ...home.config } }, async (box) => {
       const broken = breakATenth(addFleet(box, home.repos));
       const [finding] = expectFindings(await measureBeat(box), broken).result.json.findings;
       await box.run(["agent", "init"]);
