@@ -16,10 +16,12 @@ const ROWS = [
 const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
 const folderOf = (file) => file.split("/")[0];
 const files = readdirSync(join(PROJECT, "src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
+const sourceOf = (file) => readFileSync(join(PROJECT, "src", file), "utf8");
 
 function importsOf(file) {
-  const source = readFileSync(join(PROJECT, "src", file), "utf8");
-  return [...source.matchAll(/(?:from |import\()"(\.[^"]+\.ts)"/g)].map(([, path]) => join(dirname(file), path));
+  return [...sourceOf(file).matchAll(/(?:from |import\()"(\.[^"]+\.ts)"/g)].map(([, path]) =>
+    join(dirname(file), path),
+  );
 }
 
 test("a folder imports only from the rows below it", () => {
@@ -34,4 +36,8 @@ test("every source file is reached from the command line", () => {
   const reached = new Set(["cli/main.ts"]);
   for (const file of reached) for (const target of importsOf(file)) reached.add(target);
   expect(files.filter((file) => !reached.has(file))).toEqual([]);
+});
+
+test("signals are combined only where their sources are kept alive", () => {
+  expect(files.filter((file) => sourceOf(file).includes("AbortSignal.any"))).toEqual(["system/signals.ts"]);
 });

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { anySignal } from "../system/signals.ts";
 import type { GitHubError } from "./faults.ts";
 
 const FAILURES_IN_A_ROW = 8;
@@ -12,7 +13,7 @@ export class Health {
   readonly signal: AbortSignal;
 
   constructor(stop: AbortSignal) {
-    this.signal = AbortSignal.any([stop, this.down.signal]);
+    this.signal = anySignal(stop, this.down.signal);
     setMaxListeners(0, this.signal);
   }
 

@@ -2,6 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { Connector } from "./connector.ts";
 import { errorCode, errorMessage, UserError } from "./errors.ts";
+import { anySignal } from "./signals.ts";
 
 const MAX_REPLY_MEGABYTES = 32;
 const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;
@@ -84,7 +85,7 @@ function createDispatcher(proxies: Proxies, { connect }: Connector): Dispatcher 
 
 async function send(dispatcher: Dispatcher, outgoing: HttpRequest, hasProxy: boolean): Promise<HttpReply> {
   const timer = AbortSignal.timeout(Math.max(1, Math.ceil(outgoing.timeout)));
-  const signal = outgoing.signal ? AbortSignal.any([timer, outgoing.signal]) : timer;
+  const signal = outgoing.signal ? anySignal(timer, outgoing.signal) : timer;
   let url = new URL(outgoing.url);
   try {
     for (let hops = 0; ; hops++) {

@@ -134,7 +134,7 @@ test("a hang ends at the deadline, with the rest reported", async () => {
   const { box } = await watching({ repos: ["acme/app", "acme/site"], timeout: "6s" });
   box.github.repo("acme/site").run("failure");
   box.github.fail(faults.hang, { on: "/repos/acme/app/" });
-  expect((await box.check()).json).toMatchObject({
+  expect((await box.check([], { collectGarbage: true })).json).toMatchObject({
     findings: [{ repo: "acme/site" }],
     unchecked: [{ check: "ci", repo: "acme/app" }],
     delivery: "sent",

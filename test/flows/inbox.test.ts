@@ -288,7 +288,8 @@ describe("polling", () => {
   ])("%s is named, and the beat is delivered", async (_, fault, words) => {
     const box = await agentBox();
     box.telegram.fail(fault, { on: "getUpdates" });
-    expect((await box.check()).json).toMatchObject({ delivery: "sent", message: expect.stringContaining(words) });
+    const { json } = await box.check([], { collectGarbage: true });
+    expect(json).toMatchObject({ delivery: "sent", message: expect.stringContaining(words) });
     expect(box.telegram.requestsTo("getUpdates")).toHaveLength(1);
   });
 });

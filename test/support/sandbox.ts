@@ -44,6 +44,8 @@ export interface RunOptions {
   killAtStep?: number;
   /** How many milliseconds this machine's clock is ahead of the services'. */
   skew?: number;
+  /** For tests of time limits, which must outlast a collection. */
+  collectGarbage?: boolean;
 }
 
 /** A throwaway home folder, the fake services, and the built binary pointed at them. */
@@ -175,11 +177,14 @@ export class Sandbox {
     };
   }
 
-  private preloadEnvironment({ disk, killAtStep, skew = 0 }: RunOptions): NodeJS.ProcessEnv {
+  private preloadEnvironment({ disk, killAtStep, collectGarbage, skew = 0 }: RunOptions): NodeJS.ProcessEnv {
     const offset = this.clock.offset + skew;
-    const preloads = ["guard", offset && "clock", disk && "disk", killAtStep && "kill"].filter(Boolean);
+    const preloads = ["guard", offset && "clock", disk && "disk", killAtStep && "kill", collectGarbage && "gc"];
     return {
-      NODE_OPTIONS: preloads.map((name) => `--import=${new URL(`preloads/${name}.js`, import.meta.url)}`).join(" "),
+      NODE_OPTIONS: preloads
+        .filter(Boolean)
+        .map((name) => `--import=${new URL(`preloads/${name}.js`, import.meta.url)}`)
+        .join(" "),
       SANDBOX_CLOCK_OFFSET: String(offset),
       SANDBOX_DISK: disk,
       SANDBOX_KILL_AT_STEP: killAtStep?.toString(),

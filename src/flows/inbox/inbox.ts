@@ -1,6 +1,7 @@
 import type { Notice } from "../../findings/types.ts";
 import { SECOND } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
+import { anySignal } from "../../system/signals.ts";
 import { Bot } from "../../telegram/bot.ts";
 import { Chat } from "../../telegram/chat.ts";
 import { botName } from "../../telegram/pairing.ts";
@@ -114,6 +115,6 @@ class Listener {
 
   private bot(): Bot {
     const { http, deadline } = this.run;
-    return new Bot(http, this.settings, AbortSignal.any([deadline, AbortSignal.timeout(REQUEST_TIMEOUT)]));
+    return new Bot(http, this.settings, anySignal(deadline, AbortSignal.timeout(REQUEST_TIMEOUT)));
   }
 }

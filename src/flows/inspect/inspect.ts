@@ -6,6 +6,7 @@ import { GitHub } from "../../github/client.ts";
 import { githubApiUrl } from "../../github/host.ts";
 import { DAY } from "../../system/duration.ts";
 import { ifPresent } from "../../system/files.ts";
+import { anySignal } from "../../system/signals.ts";
 import { localTime, type Zone } from "../../system/time.ts";
 import type { Connected } from "../connect.ts";
 import { gather, type Visit } from "./gather.ts";
@@ -28,7 +29,7 @@ export async function inspect(run: Connected, { repos, dryRun, stop }: InspectOp
   const apiUrl = githubApiUrl(run.secrets);
   const cache = loadCache(run.home, apiUrl);
   const finished = new AbortController();
-  const github = new GitHub(run, AbortSignal.any([stop, finished.signal]), cache.tokens);
+  const github = new GitHub(run, anySignal(stop, finished.signal), cache.tokens);
   const visit = { run, cache, github, now: run.now() };
 
   const [observation, board, ...machine] = await Promise.all([
