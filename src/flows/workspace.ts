@@ -3,7 +3,7 @@ import { UserError } from "../system/errors.ts";
 import { counted, oneLine, someOf } from "../system/text.ts";
 import { Board } from "../workspace/board.ts";
 import { claimWork } from "../workspace/claims.ts";
-import { findClone, isClone } from "../workspace/clones.ts";
+import { diskOf, findClone, isClone } from "../workspace/clones.ts";
 import { describeMessage, describeWorkspace, messageJson, workspaceJson } from "../workspace/describe.ts";
 import type { Reference } from "../workspace/entries.ts";
 import { type Message, readHistory, readInbox } from "../workspace/messages.ts";
@@ -29,7 +29,7 @@ export function block(context: Context, options: WorkspaceOptions, typed: string
   // Saying the same again is not news, and does not restart the wait.
   const raised = board.summary.members.get(by)?.blocker;
   const isRepeat = raised?.reason === text && raised.on?.repo === on?.repo && raised.on?.number === on?.number;
-  if (!isRepeat) board.record({ type: "block", by, text, on }, context.now());
+  if (!isRepeat) board.record({ type: "block", by, text, on, disk: diskOf(by) }, context.now());
   const until = on ? `${referenceText(on)} is closed, or you run` : "you run";
   context.terminal.print(`${board.nameOf(by)} is blocked. Beats report it until ${until}: heartbeat workspace unblock`);
 }

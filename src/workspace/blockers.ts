@@ -15,7 +15,7 @@ export function openBlockers(home: Home): Blocker[] {
   const board = new Board(home);
   return [...board.summary.members.values()].flatMap(({ id, blocker }) => {
     if (!blocker) return [];
-    return { ...blocker, workspaceId: id, workspaceName: board.nameOf(id), cloneDeleted: isDeleted(id) };
+    return { ...blocker, workspaceId: id, workspaceName: board.nameOf(id), cloneDeleted: isDeleted(id, blocker.disk) };
   });
 }
 

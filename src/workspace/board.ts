@@ -3,7 +3,7 @@ import { UserError } from "../system/errors.ts";
 import { isClone, isDeleted } from "./clones.ts";
 import { type Action, appendEntry } from "./entries.ts";
 import { matching, plainName, shownNames } from "./names.ts";
-import { type Raising, Summary } from "./summary.ts";
+import { type Member, type Raising, Summary } from "./summary.ts";
 
 export interface Workspace {
   id: string;
@@ -55,7 +55,8 @@ export class Board {
   }
 
   private names(): Map<string, string> {
-    this.shown ??= shownNames([...this.summary.members.keys()].filter((id) => !isDeleted(id)));
+    const isPresent = ({ id, blocker }: Member) => !isDeleted(id, blocker?.disk);
+    this.shown ??= shownNames([...this.summary.members.values()].filter(isPresent).map(({ id }) => id));
     return this.shown;
   }
 }

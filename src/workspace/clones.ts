@@ -24,10 +24,27 @@ function isTopOfClone(folder: string): boolean {
   return /\/worktrees\/[^/]+$/.test(gitFolder) || !gitFolder.includes("/modules/");
 }
 
-/** Absent, and not merely unreadable, as ~/Documents is to a background job on macOS. */
-export function isDeleted(id: string): boolean {
+/** Where the disk that holds a clone is mounted, unless that is the root. */
+export function diskOf(id: string): string | undefined {
+  if (!isClone(id)) return undefined;
+  for (let folder = id; folder !== dirname(folder); folder = dirname(folder)) {
+    if (isMountPoint(folder)) return folder;
+  }
+  return undefined;
+}
+
+/** Absent from its `disk`: not merely unmounted, or unreadable as ~/Documents is to a background job on macOS. */
+export function isDeleted(id: string, disk?: string): boolean {
   try {
-    return isClone(id) && !statSync(id, { throwIfNoEntry: false });
+    return isClone(id) && !statSync(id, { throwIfNoEntry: false }) && (!disk || isMountPoint(disk));
+  } catch {
+    return false;
+  }
+}
+
+function isMountPoint(folder: string): boolean {
+  try {
+    return statSync(folder).dev !== statSync(dirname(folder)).dev;
   } catch {
     return false;
   }

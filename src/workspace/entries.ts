@@ -18,7 +18,8 @@ export interface Reference {
 /** `by` and `to` are workspace ids: a name, or the real path of a clone. */
 export type Action =
   | { type: "post"; by: string; to?: string; text: string }
-  | { type: "block"; by: string; text: string; on?: Reference }
+  /** `disk` is the mount point that the clone lies under. */
+  | { type: "block"; by: string; text: string; on?: Reference; disk?: string }
   | { type: "unblock"; by: string }
   /** With `to`, the work is taken over from that holder, and from no other. */
   | { type: "claim"; by: string; to?: string; text: string }

@@ -13,6 +13,7 @@ export interface Raising {
   reason: string;
   since: number;
   on: Reference | null;
+  disk?: string;
 }
 
 export interface Claim {
@@ -106,7 +107,7 @@ export class Summary {
       case "claim":
         return this.take({ work: entry.text, holder: entry.by, since: entry.at }, entry.to);
       case "block":
-        member.blocker = { id: entry.id, reason: entry.text, since: entry.at, on: entry.on ?? null };
+        member.blocker = { id: entry.id, reason: entry.text, since: entry.at, on: entry.on ?? null, disk: entry.disk };
         break;
       case "unblock":
         member.blocker = null;

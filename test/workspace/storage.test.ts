@@ -127,6 +127,15 @@ describe("blockers", () => {
     expect(Object.fromEntries(deleted)).toEqual({ here: false, gone: true, hidden: false, named: false });
   });
 
+  test.for(["mnt", "Volumes/Work"])("a clone is not deleted while no disk is mounted at %s", async (place) => {
+    const { box, home, record, folder } = await setUp();
+    folder("mnt");
+    const disk = join(box.root, place);
+    record({ type: "block", by: join(disk, "app"), text: "stuck", disk });
+    expect(openBlockers(home)).toMatchObject([{ workspaceName: "app", cloneDeleted: false }]);
+    expect(new Board(home).find("app")).toEqual([join(disk, "app")]);
+  });
+
   test("a board that cannot be read is a fault, not an empty board", async () => {
     const { box, home } = await setUp();
     mkdirSync(box.path(FILE), { recursive: true });
