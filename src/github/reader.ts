@@ -99,6 +99,11 @@ export class Reader {
     }
   }
 
+  /** Stands for the token that it reads with, and gives nothing of it away. */
+  async tokenFingerprint(): Promise<string> {
+    return (await this.github.tokenFor(this.place.owner)).fingerprint;
+  }
+
   /** What to keep for the next beat: what this one used and, if it was cut short, what it might have. */
   toKeep(): KeptReplies {
     const spared = Object.entries(this.hasFailed ? this.kept : {});

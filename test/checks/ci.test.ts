@@ -167,15 +167,40 @@ const TOKENS = {
   "no GraphQL": (access) => Object.defineProperty(access.graphql, "remaining", { get: () => 0, set() {} }),
 };
 
+/** A head is red from a run that is no finding there, so a token that cannot read checks cannot vouch for it. */
+const RED_WITHOUT_FINDING = [
+  "a conclusion that is new to us leaves green",
+  "a green manual run clears a red schedule",
+  "a green schedule clears a red push",
+  "a red issue_comment run does not count",
+  "two cancelled runs",
+  "a workflow disabled by hand",
+  "a manual run clears a pull request",
+  "a pull request from main is not blamed for main",
+  "ignoreWorkflows by name and by file",
+  "a job that is allowed to fail",
+];
+
 describe.for(Object.entries(TOKENS))("with %s", ([, limit]) => {
-  test.for(Object.entries(FIRST_BEATS))("%s", async ([, [arrange, expected, config]]) => {
+  test.for(Object.entries(FIRST_BEATS))("%s", async ([name, [arrange, expected, config]]) => {
     const { repo, github, beat } = await watching(config);
     limit(github.access);
     arrange(repo);
     const first = await beat();
     expect(subjects(first)).toEqual(expected);
-    expect(first.unchecked.filter(({ check }) => check === "ci")).toEqual([]);
+    const causes = github.access.fineGrainedFor && RED_WITHOUT_FINDING.includes(name) ? ["hidden-checks"] : [];
+    expect(first.unchecked.filter(({ check }) => check === "ci").map(({ key }) => key)).toEqual(causes);
     expect((await beat()).findings).toEqual(first.findings);
+  });
+
+  test.for(RED_WITHOUT_FINDING)("another app's red check is never all clear beside: %s", async (name) => {
+    const [arrange, , config] = FIRST_BEATS[name];
+    const { repo, github, beat } = await watching(config);
+    limit(github.access);
+    arrange(repo);
+    (repo.pulls[0]?.head ?? repo.head()).checkRun("Deploy", "failure");
+    const { findings, unchecked } = await beat();
+    expect([...findings, ...unchecked].map(({ check }) => check)).toContain("ci");
   });
 });
 

@@ -130,6 +130,27 @@ test("a run over some repositories names its scope, leaves the others alone and 
   expect((await box.check()).json.findings).toMatchObject([{ repo: "acme/app", isNew: false }]);
 });
 
+test("checks that a token cannot see rule out an all-clear, sound once, and hold up no resolution", async () => {
+  const { box, app, next, telegram } = await watching();
+  box.github.access.fineGrainedFor = "acme";
+  app.run("success");
+  app.run("cancelled", { workflow: "Lint" });
+  app.head().checkRun("Deploy", "failure");
+  const pull = app.pull();
+  pull.run("failure");
+  expect((await box.check()).json).toMatchObject({ findings: [{ check: "ci" }], unchecked: [{ check: "ci" }] });
+
+  pull.push().run("success");
+  expect((await next()).json).toMatchObject({ status: "incomplete", findings: [], resolved: [{ check: "ci" }] });
+  expect(telegram.lastMessage).toMatchObject({ silent: false, text: expect.stringContaining("a classic token") });
+  await next();
+  expect(telegram.lastMessage.silent).toBe(true);
+
+  box.env.GH_TOKEN = box.github.addToken("ghp_classic").token;
+  const { json } = await next();
+  expect(json).toMatchObject({ status: "alert", unchecked: [], message: expect.stringContaining("main · Deploy") });
+});
+
 test("a hang ends at the deadline, with the rest reported", async () => {
   const { box } = await watching({ repos: ["acme/app", "acme/site"], timeout: "6s" });
   box.github.repo("acme/site").run("failure");

@@ -32,11 +32,11 @@ async function inspect(repo: Repo): Promise<Outcome> {
   // Without the pull requests, their branches would pass for branches that have none.
   const verdicts = judge(survey).filter(({ place }) => known !== null || place.kind === "watched");
   const findings = await describe(survey, verdicts, (await survey.attempt(workflows)) ?? []);
-  const redPulls = verdicts.flatMap(({ key, place }) => (place.kind === "pull" && findings.has(key) ? place.pull : []));
-  const external = repo.config.ci.external ? await judgeExternal(survey, new Set(redPulls)) : [];
+  const redPlaces = verdicts.filter(({ key }) => findings.has(key)).map(({ place }) => place);
+  const external = repo.config.ci.external ? await judgeExternal(survey, redPlaces) : [];
   remember(survey, verdicts, external);
   const externalFindings = external.map((verdict) => describeExternal(verdict, layout));
-  return { findings: [...findings.values(), ...externalFindings], cause: survey.cause };
+  return { findings: [...findings.values(), ...externalFindings], cause: survey.cause ?? survey.blindSpot };
 }
 
 function readLayout({ overview, rest, config }: Repo): Promise<Layout> {

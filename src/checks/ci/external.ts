@@ -1,7 +1,8 @@
+import type { Cause } from "../../findings/types.ts";
 import { actions, type Run } from "../../github/actions.ts";
 import { commits, type Report } from "../../github/commits.ts";
 import { GitHubError, isFault } from "../../github/faults.ts";
-import type { Head, Pull } from "../../github/repository.ts";
+import type { Head } from "../../github/repository.ts";
 import { DAY } from "../../system/duration.ts";
 import type { ExternalFailure } from "./memory.ts";
 import type { Place } from "./places.ts";
@@ -20,6 +21,14 @@ const NO_ROLLUP = new GitHubError({
   needsUser: false,
 });
 
+const HIDDEN_CHECKS: Cause = {
+  key: "hidden-checks",
+  reason: "This token cannot see whether another app's check failed, on a commit that a harmless Actions run made red",
+  mend: "Use the gh login or a classic token, or set ci.external to false.",
+  needsUser: false,
+  isBlindSpot: true,
+};
+
 export interface ExternalVerdict {
   key: string;
   place: Place;
@@ -28,10 +37,11 @@ export interface ExternalVerdict {
 
 /**
  * Failures that services other than Actions report at the head of a watched branch or pull request.
- * `explained` are the pull requests with a failed run. No more requests are spent on why those are red.
+ * `redPlaces` have a finding already. No more requests are spent on why such a pull request is red.
  */
-export async function judgeExternal(survey: Survey, explained: Set<Pull>): Promise<ExternalVerdict[]> {
+export async function judgeExternal(survey: Survey, redPlaces: Place[]): Promise<ExternalVerdict[]> {
   const { places, memory } = survey;
+  const reported = new Set(redPlaces.map((place) => keyOf(place, "external")));
   const heads: [Place, Head][] = [
     ...places.watched.map(({ name, head }): [Place, Head] => [{ kind: "watched", name }, head]),
     ...places.pulls.map((pull): [Place, Head] => [{ kind: "pull", pull }, pull.head]),
@@ -39,9 +49,11 @@ export async function judgeExternal(survey: Survey, explained: Set<Pull>): Promi
   const verdicts = heads.map(async ([place, head]) => {
     const key = keyOf(place, "external");
     const previous = memory.external[key];
-    if (place.kind === "pull" && explained.has(place.pull) && !previous) return [];
+    if (place.kind === "pull" && reported.has(key) && !previous) return [];
     const failure = await survey.attempt(failureAt(survey, head, previous));
-    return failure ? [{ key, place, failure }] : [];
+    if (failure !== "hidden") return failure ? [{ key, place, failure }] : [];
+    if (!reported.has(key)) survey.blindSpot = HIDDEN_CHECKS;
+    return [];
   });
   return (await Promise.all(verdicts)).flat();
 }
@@ -67,22 +79,23 @@ async function failureAt(survey: Survey, head: Head, last: ExternalFailure | und
   return checks ? undefined : unnamedFailureAt(survey, head, previous?.names.length === 0 ? previous : undefined);
 }
 
-/** Without the right to read checks, only the rollup tells of them. */
+/** Without the right to read checks, only the rollup tells of them, and one that Actions made red hides them. */
 async function unnamedFailureAt(survey: Survey, { rollup, sha }: Head, previous: ExternalFailure | undefined) {
   if (rollup === "unknown") throw NO_ROLLUP;
   if (rollup !== "red") return rollup === "green" ? undefined : previous;
-  if (!previous && (await isExplainedByActions(survey, sha))) return undefined;
+  if (!previous && (await isExplainedByActions(survey, sha))) return "hidden" as const;
   return { names: [], url: null, since: null, seenAt: survey.now };
 }
 
-/** Null where the token may not read them. Each refusal costs quota, so it is asked only once a day. */
+/** Null where the token may not read them. Each refusal costs quota, so a token asks only once a day. */
 async function readCheckRuns({ rest, memory, now }: Survey, sha: string): Promise<Report[] | null> {
-  if (Math.abs(now - (memory.checksRefusedAt ?? 0)) < DAY) return null;
+  const token = await rest.tokenFingerprint();
+  if (memory.checksRefused?.token === token && Math.abs(now - memory.checksRefused.at) < DAY) return null;
   try {
     return await rest.pages("watch", (page) => commits.checkRuns(sha, page));
   } catch (error) {
-    if (!isFault(error, "forbidden") && !isFault(error, "not-found")) throw error;
-    memory.checksRefusedAt = now;
+    if (isFault(error, "forbidden")) memory.checksRefused = { at: now, token };
+    else if (!isFault(error, "not-found")) throw error;
     return null;
   }
 }

@@ -32,7 +32,8 @@ export interface Memory {
   refs: Record<string, "heads" | "tags" | "gone">;
   /** Other services' failures, by finding key. */
   external: Record<string, ExternalFailure>;
-  checksRefusedAt?: number;
+  /** When check runs were last refused, and the fingerprint of that token. */
+  checksRefused?: { at: number; token: string };
 }
 
 export interface ExternalFailure {
