@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { DAY } from "../system/duration.ts";
 import { counted, someOf } from "../system/text.ts";
 import { type CauseEntry, type FindingEntry, isOpen, type Ledger, scopeKey } from "./ledger.ts";
-import { type Inspection, isConclusive, type Observation, type Scope } from "./types.ts";
+import type { Inspection, Observation, Scope } from "./types.ts";
 
 const ID_LENGTH = 5;
 /** These two bound the ledger while nothing can be delivered. */
@@ -34,16 +34,15 @@ function observeFindings(before: FindingEntry[], inspected: Map<string, Inspecti
   const after = new Map<string, FindingEntry>();
 
   for (const [key, entry] of known) {
-    const inspection = inspected.get(scopeKey(entry.scope));
-    after.set(key, inspection && isConclusive(inspection) ? { ...entry, ended: entry.ended ?? now } : entry);
+    const checkedCompletely = inspected.get(scopeKey(entry.scope))?.cause === null;
+    after.set(key, checkedCompletely ? { ...entry, ended: entry.ended ?? now } : entry);
   }
-  for (const inspection of inspected.values()) {
-    const { findings, cause: _, ...scope } = inspection;
+  for (const { findings, cause, ...scope } of inspected.values()) {
     for (const finding of findings) {
       const key = scopeKey(scope) + finding.key;
       const entry = known.get(key) ?? { id: newId(key, takenIds), finding, began: now, told: null };
       // What half a look missed is not gone, and must not be news when it is seen again.
-      const marks = isConclusive(inspection) ? finding.marks : [...new Set([...entry.finding.marks, ...finding.marks])];
+      const marks = cause ? [...new Set([...entry.finding.marks, ...finding.marks])] : finding.marks;
       after.set(key, { ...entry, scope, finding: { ...finding, marks }, ended: null });
     }
   }

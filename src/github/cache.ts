@@ -19,7 +19,7 @@ export interface RepoCache {
   notes: Record<string, unknown>;
 }
 
-/** What beats remember of GitHub. Losing it costs requests and nothing else. */
+/** What beats remember of GitHub. Without it, repositories are judged as on a first beat. */
 export interface Cache {
   /** Fingerprints of the tokens that GitHub accepted. */
   tokens: string[];

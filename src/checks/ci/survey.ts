@@ -15,8 +15,6 @@ export class Survey {
   /** Where `ci.recent` begins. */
   readonly recentSince: number;
   cause: Cause | null = null;
-  /** What the token cannot see, though every request was answered. */
-  blindSpot: Cause | null = null;
   private readonly current = new Set<number>();
   private readonly byId: Map<number, Run>;
 

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { fixedStarts } from "../../checks/globs.ts";
 import { REPO_CHECKS } from "../../checks/table.ts";
 import type { Repo, RepoCheck } from "../../checks/types.ts";
-import { type Inspection, isConclusive } from "../../findings/types.ts";
+import type { Inspection } from "../../findings/types.ts";
 import { type Cache, emptyRepoCache, type RepoCache } from "../../github/cache.ts";
 import type { GitHub } from "../../github/client.ts";
 import { causeOf } from "../../github/faults.ts";
@@ -83,8 +83,7 @@ async function inspectRepo({ run, github, now }: Visit, { name, cache }: Target,
   rest.askAhead();
   const inspections = await Promise.all(checks.map((check) => runCheck(check, repo)));
 
-  const timeOf = (inspection: Inspection) =>
-    isConclusive(inspection) ? now : (cache.checkedAt[inspection.check] ?? 0);
+  const timeOf = ({ check, cause }: Inspection) => (cause ? (cache.checkedAt[check] ?? 0) : now);
   cache.checkedAt = Object.fromEntries(inspections.map((inspection) => [inspection.check, timeOf(inspection)]));
   cache.replies = rest.toKeep();
   // What was remembered may be what went wrong.
