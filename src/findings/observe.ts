@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { DAY } from "../system/duration.ts";
 import { counted, someOf } from "../system/text.ts";
 import { type CauseEntry, type FindingEntry, isOpen, type Ledger, scopeKey } from "./ledger.ts";
-import type { Inspection, Observation, Scope } from "./types.ts";
+import type { Cause, Finding, Inspection, Observation, Scope } from "./types.ts";
 
 const ID_LENGTH = 5;
 /** These two bound the ledger while nothing can be delivered. */
@@ -34,19 +34,24 @@ function observeFindings(before: FindingEntry[], inspected: Map<string, Inspecti
   const after = new Map<string, FindingEntry>();
 
   for (const [key, entry] of known) {
-    const checkedCompletely = inspected.get(scopeKey(entry.scope))?.cause === null;
-    after.set(key, checkedCompletely ? { ...entry, ended: entry.ended ?? now } : entry);
+    const inspection = inspected.get(scopeKey(entry.scope));
+    const wasChecked = inspection && !canHide(inspection.cause, entry.finding);
+    after.set(key, wasChecked ? { ...entry, ended: entry.ended ?? now } : entry);
   }
   for (const { findings, cause, ...scope } of inspected.values()) {
     for (const finding of findings) {
       const key = scopeKey(scope) + finding.key;
       const entry = known.get(key) ?? { id: newId(key, takenIds), finding, began: now, told: null };
       // What half a look missed is not gone, and must not be news when it is seen again.
-      const marks = cause ? [...new Set([...entry.finding.marks, ...finding.marks])] : finding.marks;
+      const marks = canHide(cause, finding) ? [...new Set([...entry.finding.marks, ...finding.marks])] : finding.marks;
       after.set(key, { ...entry, scope, finding: { ...finding, marks }, ended: null });
     }
   }
   return [...after.values()];
+}
+
+function canHide(cause: Cause | null, { key }: Finding): boolean {
+  return cause !== null && (cause.hidesOnly?.includes(key) ?? true);
 }
 
 /** The entries by key: their own, or that of the finding that has taken their place. */

@@ -55,19 +55,14 @@ export interface Cause {
   mend: string | null;
   /** It will not pass by itself, so it sounds at once and not on the second beat. */
   needsUser: boolean;
-  /** It hides only what was never found, so it rules out an all-clear but not a resolution. */
-  isBlindSpot?: boolean;
+  /** The keys of the only findings that it can hide. Without them, it can hide any in its scope. */
+  hidesOnly?: string[];
 }
 
-/** With a cause, `findings` holds what was found all the same. */
+/** With a cause, `findings` holds what was found all the same, and nothing that it can hide counts as resolved. */
 export interface Inspection extends Scope {
   findings: Finding[];
   cause: Cause | null;
-}
-
-/** Whether a finding that the inspection lacks is resolved. */
-export function isConclusive({ cause }: Inspection): boolean {
-  return cause === null || cause.isBlindSpot === true;
 }
 
 /** A silent line in the message that changes no verdict. */

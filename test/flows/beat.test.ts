@@ -151,6 +151,18 @@ test("checks that a token cannot see rule out an all-clear, sound once, and hold
   expect(json).toMatchObject({ status: "alert", unchecked: [], message: expect.stringContaining("main · Deploy") });
 });
 
+test("a failure that a token can no longer see is not resolved when the cache is lost", async () => {
+  const { box, app, next } = await watching();
+  box.github.access.fineGrainedFor = "acme";
+  app.head().checkRun("Deploy", "failure");
+  const [{ id }] = (await box.check()).json.findings;
+  app.run("cancelled", { workflow: "Lint" });
+  rmSync(box.path("state/github.json"));
+  expect((await next()).json).toMatchObject({ findings: [{ id }], resolved: [] });
+  app.run("success", { commit: app.push() });
+  expect((await next()).json).toMatchObject({ status: "clear", resolved: [{ id }] });
+});
+
 test("a hang ends at the deadline, with the rest reported", async () => {
   const { box } = await watching({ repos: ["acme/app", "acme/site"], timeout: "6s" });
   box.github.repo("acme/site").run("failure");

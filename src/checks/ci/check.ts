@@ -33,10 +33,10 @@ async function inspect(repo: Repo): Promise<Outcome> {
   const verdicts = judge(survey).filter(({ place }) => known !== null || place.kind === "watched");
   const findings = await describe(survey, verdicts, (await survey.attempt(workflows)) ?? []);
   const redPlaces = verdicts.filter(({ key }) => findings.has(key)).map(({ place }) => place);
-  const external = repo.config.ci.external ? await judgeExternal(survey, redPlaces) : [];
-  remember(survey, verdicts, external);
-  const externalFindings = external.map((verdict) => describeExternal(verdict, layout));
-  return { findings: [...findings.values(), ...externalFindings], cause: survey.cause ?? survey.blindSpot };
+  const external = repo.config.ci.external ? await judgeExternal(survey, redPlaces) : { verdicts: [], blindSpot: null };
+  remember(survey, verdicts, external.verdicts);
+  const externalFindings = external.verdicts.map((verdict) => describeExternal(verdict, layout));
+  return { findings: [...findings.values(), ...externalFindings], cause: survey.cause ?? external.blindSpot };
 }
 
 function readLayout({ overview, rest, config }: Repo): Promise<Layout> {

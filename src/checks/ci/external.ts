@@ -26,7 +26,6 @@ const HIDDEN_CHECKS: Cause = {
   reason: "This token cannot see whether another app's check failed, on a commit that a harmless Actions run made red",
   mend: "Use the gh login or a classic token, or set ci.external to false.",
   needsUser: false,
-  isBlindSpot: true,
 };
 
 export interface ExternalVerdict {
@@ -35,27 +34,35 @@ export interface ExternalVerdict {
   failure: ExternalFailure;
 }
 
+export interface External {
+  verdicts: ExternalVerdict[];
+  /** What the token cannot see, though every request was answered. */
+  blindSpot: Cause | null;
+}
+
 /**
  * Failures that services other than Actions report at the head of a watched branch or pull request.
  * `redPlaces` have a finding already. No more requests are spent on why such a pull request is red.
  */
-export async function judgeExternal(survey: Survey, redPlaces: Place[]): Promise<ExternalVerdict[]> {
+export async function judgeExternal(survey: Survey, redPlaces: Place[]): Promise<External> {
   const { places, memory } = survey;
   const reported = new Set(redPlaces.map((place) => keyOf(place, "external")));
   const heads: [Place, Head][] = [
     ...places.watched.map(({ name, head }): [Place, Head] => [{ kind: "watched", name }, head]),
     ...places.pulls.map((pull): [Place, Head] => [{ kind: "pull", pull }, pull.head]),
   ];
-  const verdicts = heads.map(async ([place, head]) => {
+  const hidden: string[] = [];
+  const judged = heads.map(async ([place, head]) => {
     const key = keyOf(place, "external");
     const previous = memory.external[key];
     if (place.kind === "pull" && reported.has(key) && !previous) return [];
     const failure = await survey.attempt(failureAt(survey, head, previous));
     if (failure !== "hidden") return failure ? [{ key, place, failure }] : [];
-    if (!reported.has(key)) survey.blindSpot = HIDDEN_CHECKS;
+    if (!reported.has(key)) hidden.push(key);
     return [];
   });
-  return (await Promise.all(verdicts)).flat();
+  const verdicts = (await Promise.all(judged)).flat();
+  return { verdicts, blindSpot: hidden.length > 0 ? { ...HIDDEN_CHECKS, hidesOnly: hidden } : null };
 }
 
 /** A failure that was reported stands until its service reports on a newer head, which some commits never ask it to. */

@@ -83,7 +83,7 @@ async function inspectRepo({ run, github, now }: Visit, { name, cache }: Target,
   rest.askAhead();
   const inspections = await Promise.all(checks.map((check) => runCheck(check, repo)));
 
-  const timeOf = ({ check, cause }: Inspection) => (cause ? (cache.checkedAt[check] ?? 0) : now);
+  const timeOf = ({ check, cause }: Inspection) => (cause && !cause.hidesOnly ? (cache.checkedAt[check] ?? 0) : now);
   cache.checkedAt = Object.fromEntries(inspections.map((inspection) => [inspection.check, timeOf(inspection)]));
   cache.replies = rest.toKeep();
   // What was remembered may be what went wrong.
