@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
-import { runBeat } from "../../src/flows/beat/beat.ts";
-import { createContext } from "../../src/flows/context.ts";
+import { runBeat } from "../../src/app/beat/beat.ts";
+import { createContext } from "../../src/app/context.ts";
 import { seededRandom } from "../../test/fakes/faults.ts";
 import type { Repo } from "../../test/fakes/github/world/repo.ts";
 import { DAY } from "../../test/fakes/index.ts";

@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
-import type { Finding } from "../findings/types.ts";
 import type { Overview } from "../github/overview.ts";
+import type { Finding } from "../ledger/types.ts";
 import { counts, findLabel, heading } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
 

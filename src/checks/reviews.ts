@@ -1,7 +1,7 @@
-import type { Finding } from "../findings/types.ts";
 import { faults } from "../github/faults.ts";
 import type { ReviewedPull } from "../github/overview.ts";
 import { type Opening, readOpenings } from "../github/threads.ts";
+import type { Finding } from "../ledger/types.ts";
 import { counted, someOf } from "../system/text.ts";
 import { counts, heading, person } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";

@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
-import type { Finding } from "../findings/types.ts";
 import type { Pull } from "../github/repository.ts";
+import type { Finding } from "../ledger/types.ts";
 import { counts, heading, openPulls, person } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
 

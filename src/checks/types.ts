@@ -1,10 +1,10 @@
 import type { Home } from "../config/home.ts";
 import type { Config } from "../config/schema.ts";
 import type { Secrets } from "../config/secrets.ts";
-import type { Cause, CheckName, Finding, Inspection } from "../findings/types.ts";
 import type { Graph } from "../github/graph.ts";
 import type { Overview } from "../github/overview.ts";
 import type { Reader } from "../github/reader.ts";
+import type { Cause, CheckName, Finding, Inspection } from "../ledger/types.ts";
 
 /** One repository during one beat. */
 export interface Repo {

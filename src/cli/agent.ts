@@ -1,5 +1,5 @@
 import type { Command, CommanderError } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { UserError } from "../system/errors.ts";
 import { examples } from "./examples.ts";
 
@@ -15,7 +15,7 @@ export function addAgent(program: Command, context: Context): void {
     .description("write the agent folder's missing files from templates")
     .addHelpText("after", examples("heartbeat agent init"))
     .action(async () => {
-      const { initAgent } = await import("../flows/agent.ts");
+      const { initAgent } = await import("../app/memory.ts");
       initAgent(context);
     });
 
@@ -25,7 +25,7 @@ export function addAgent(program: Command, context: Context): void {
     .option("--shared", "leave out the private files: USER.md, MEMORY.md and the daily logs")
     .addHelpText("after", examples("heartbeat agent context", "heartbeat agent context --shared"))
     .action(async (options: { shared?: boolean }) => {
-      const { briefing } = await import("../flows/briefing.ts");
+      const { briefing } = await import("../app/briefing.ts");
       context.terminal.print(briefing(context, options));
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { CheckOptions } from "../flows/beat/check.ts";
-import type { Context } from "../flows/context.ts";
+import type { CheckOptions } from "../app/beat/check.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 
 export function addCheck(program: Command, context: Context): void {
@@ -17,7 +17,7 @@ export function addCheck(program: Command, context: Context): void {
       examples("heartbeat check", "heartbeat check acme/app --dry-run", "heartbeat check --json | jq .findings"),
     )
     .action(async (repos: string[], options: CheckOptions) => {
-      const { check } = await import("../flows/beat/check.ts");
+      const { check } = await import("../app/beat/check.ts");
       process.exitCode = await check(context, repos, options);
     });
 }

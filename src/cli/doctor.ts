@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 
 export function addDoctor(program: Command, context: Context): void {
@@ -9,7 +9,7 @@ export function addDoctor(program: Command, context: Context): void {
     .description("Test the whole set-up, and say how to mend it. Sends one silent message. Exits 1 on any fault.")
     .addHelpText("after", examples("heartbeat doctor"))
     .action(async () => {
-      const { doctor } = await import("../flows/doctor/doctor.ts");
+      const { doctor } = await import("../setup/doctor/doctor.ts");
       if (!(await doctor(context))) process.exitCode = 1;
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 import { schedulerOption } from "./install.ts";
 
@@ -29,7 +29,7 @@ export function addInit(program: Command, context: Context): void {
       ),
     )
     .action(async (repos, options) => {
-      const { init } = await import("../flows/init/init.ts");
+      const { init } = await import("../setup/init/init.ts");
       await init(context, { ...options, repos });
     });
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { SCHEDULER_NAMES } from "../schedule/types.ts";
 import { examples } from "./examples.ts";
 
@@ -15,10 +15,10 @@ export function addInstall(program: Command, context: Context): void {
     .option("--print", "show the plist, units or cron line, and change nothing")
     .addHelpText("after", examples("heartbeat install", "heartbeat install --scheduler cron --print"))
     .action(async (options) => {
-      const { install, isSetUp, printEntry } = await import("../flows/install/install.ts");
+      const { install, isSetUp, printEntry } = await import("../setup/install/install.ts");
       if (options.print) return printEntry(context, options.scheduler);
       if (isSetUp(context) || !context.terminal.interactive) return install(context, options.scheduler);
-      const { init } = await import("../flows/init/init.ts");
+      const { init } = await import("../setup/init/init.ts");
       return init(context, { repos: [], install: true, scheduler: options.scheduler });
     });
 
@@ -27,7 +27,7 @@ export function addInstall(program: Command, context: Context): void {
     .description("stop the scheduled beats; the config and your data stay")
     .addHelpText("after", examples("heartbeat uninstall"))
     .action(async () => {
-      const { uninstall } = await import("../flows/install/install.ts");
+      const { uninstall } = await import("../setup/install/install.ts");
       await uninstall(context);
     });
 }

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
-import { type Context, createContext } from "../flows/context.ts";
+import { type Context, createContext } from "../app/context.ts";
 import { errorCode, errorMessage, UserError } from "../system/errors.ts";
 import { printable } from "../system/text.ts";
 import { addAgent } from "./agent.ts";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 import { takingText } from "./text.ts";
 
@@ -25,7 +25,7 @@ export function addMemory(program: Command, context: Context): void {
       ),
     )
     .action(async (words: string[], options: { kind?: string; permanent?: boolean }) => {
-      const { remember } = await import("../flows/agent.ts");
+      const { remember } = await import("../app/memory.ts");
       remember(context, words.join(" "), options);
     });
 
@@ -37,7 +37,7 @@ export function addMemory(program: Command, context: Context): void {
     .option("--json", "print a JSON array")
     .addHelpText("after", examples("heartbeat memory search staging database", "heartbeat memory search deploy --json"))
     .action(async (words: string[], options: { limit: string; json?: boolean }) => {
-      const { recall } = await import("../flows/agent.ts");
+      const { recall } = await import("../app/memory.ts");
       await recall(context, words.join(" "), options);
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 
 export function addMute(program: Command, context: Context): void {
@@ -10,7 +10,7 @@ export function addMute(program: Command, context: Context): void {
     .argument("[duration]", "end the mute sooner, like 4h or 2d")
     .addHelpText("after", examples("heartbeat mute k3f9a", "heartbeat mute k3f9a 2d"))
     .action(async (id: string, duration: string | undefined) => {
-      const { mute } = await import("../flows/mute.ts");
+      const { mute } = await import("../app/mute.ts");
       context.terminal.print(mute(context, id, { duration }));
     });
 
@@ -20,7 +20,7 @@ export function addMute(program: Command, context: Context): void {
     .argument("<id>", "the id of the muted finding")
     .addHelpText("after", examples("heartbeat unmute k3f9a"))
     .action(async (id: string) => {
-      const { unmute } = await import("../flows/mute.ts");
+      const { unmute } = await import("../app/mute.ts");
       context.terminal.print(unmute(context, id));
     });
 }

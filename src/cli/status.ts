@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 
 export function addStatus(program: Command, context: Context): void {
@@ -9,7 +9,7 @@ export function addStatus(program: Command, context: Context): void {
     .option("--json", "print one JSON object")
     .addHelpText("after", examples("heartbeat status", "heartbeat status --json | jq .findings"))
     .action(async (options: { json?: boolean }) => {
-      const { showStatus } = await import("../flows/status.ts");
+      const { showStatus } = await import("../app/snapshot.ts");
       showStatus(context, options);
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 
 export function addTasks(program: Command, context: Context): void {
@@ -14,7 +14,7 @@ export function addTasks(program: Command, context: Context): void {
     .option("--json", "print an array")
     .addHelpText("after", examples("heartbeat tasks list", "heartbeat tasks list --json"))
     .action(async (options: { json?: boolean }) => {
-      const { listTasks } = await import("../flows/tasks/list.ts");
+      const { listTasks } = await import("../app/tasks/list.ts");
       listTasks(context, options);
     });
 
@@ -24,7 +24,7 @@ export function addTasks(program: Command, context: Context): void {
     .argument("<name...>", "the task's heading, in any letter case")
     .addHelpText("after", examples('heartbeat tasks run "Evening reflection"'))
     .action(async (words: string[]) => {
-      const { runTask } = await import("../flows/tasks/run.ts");
+      const { runTask } = await import("../app/tasks/run.ts");
       await runTask(context, words.join(" "));
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Context } from "../flows/context.ts";
+import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 import { takingText } from "./text.ts";
 
@@ -21,7 +21,7 @@ export function addWorkspace(program: Command, context: Context): void {
     return command
       .addHelpText("after", examples(...usages.map((usage) => `heartbeat workspace ${verb} ${usage}`.trim())))
       .action(async () => {
-        const flows = await import("../flows/workspace.ts");
+        const flows = await import("../app/board.ts");
         await flows[verb](context, command.optsWithGlobals(), command.args.join(" "));
       });
   }

@@ -1,4 +1,4 @@
-import type { Cause } from "../findings/types.ts";
+import type { Cause } from "../ledger/types.ts";
 import { errorMessage } from "../system/errors.ts";
 
 export type Api = "REST" | "GraphQL";

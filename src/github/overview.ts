@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Cause } from "../findings/types.ts";
+import type { Cause } from "../ledger/types.ts";
 import type { GitHub, QueryResult } from "./client.ts";
 import * as connections from "./connections.ts";
 import { causeOf, faults, isFault } from "./faults.ts";

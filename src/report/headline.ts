@@ -1,6 +1,6 @@
-import { isOpen } from "../findings/ledger.ts";
-import type { Report } from "../findings/report.ts";
-import { CHECK_NAMES, CHECKS } from "../findings/types.ts";
+import { isOpen } from "../ledger/ledger.ts";
+import type { Report } from "../ledger/report.ts";
+import { CHECK_NAMES, CHECKS } from "../ledger/types.ts";
 import { counted, shorten } from "../system/text.ts";
 
 /** The first line: all that a lock screen may show. */

@@ -1,6 +1,6 @@
-import { type CauseEntry, type Delivery, isOpen, type Status, since } from "../findings/ledger.ts";
-import type { FindingItem, Report } from "../findings/report.ts";
-import type { CheckName } from "../findings/types.ts";
+import { type CauseEntry, type Delivery, isOpen, type Status, since } from "../ledger/ledger.ts";
+import type { FindingItem, Report } from "../ledger/report.ts";
+import type { CheckName } from "../ledger/types.ts";
 import { causeWords } from "./lines.ts";
 
 // Scripts depend on these shapes.

@@ -1,6 +1,6 @@
-import { type Gap, isOpen } from "../findings/ledger.ts";
-import type { Reason } from "../findings/reasons.ts";
-import type { CauseItem, FindingItem, Report } from "../findings/report.ts";
+import { type Gap, isOpen } from "../ledger/ledger.ts";
+import type { Reason } from "../ledger/reasons.ts";
+import type { CauseItem, FindingItem, Report } from "../ledger/report.ts";
 import { counted, shorten, someOf } from "../system/text.ts";
 import { formatMoment } from "../system/time.ts";
 import { headline } from "./headline.ts";

@@ -1,6 +1,6 @@
-import { type CauseEntry, isOpen, scopeKey, since } from "../findings/ledger.ts";
-import type { CauseItem, FindingItem } from "../findings/report.ts";
-import { type Cause, CHECKS, EVERYTHING, type Kind } from "../findings/types.ts";
+import { type CauseEntry, isOpen, scopeKey, since } from "../ledger/ledger.ts";
+import type { CauseItem, FindingItem } from "../ledger/report.ts";
+import { type Cause, CHECKS, EVERYTHING, type Kind } from "../ledger/types.ts";
 import { formatDuration, MINUTE } from "../system/duration.ts";
 import { counted, oneLine, shorten, someOf } from "../system/text.ts";
 import { formatMoment, type Zone } from "../system/time.ts";

@@ -1,4 +1,4 @@
-import type { BeatRecord } from "../findings/ledger.ts";
+import type { BeatRecord } from "../ledger/ledger.ts";
 import { DAY, MINUTE } from "../system/duration.ts";
 import type { Terminal } from "../system/terminal.ts";
 import { localTime, type Zone } from "../system/time.ts";

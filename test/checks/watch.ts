@@ -1,7 +1,7 @@
+import { inspect } from "../../src/app/collect/collect.ts";
+import { createContext } from "../../src/app/context.ts";
+import { connected } from "../../src/app/runtime.ts";
 import { loadConfig } from "../../src/config/load.ts";
-import { connected } from "../../src/flows/connect.ts";
-import { createContext } from "../../src/flows/context.ts";
-import { inspect } from "../../src/flows/inspect/inspect.ts";
 import { MINUTE, sandbox } from "../support/index.ts";
 
 /** Runs `inspect` in this process, through the real HTTP client, against the sandbox's GitHub. */

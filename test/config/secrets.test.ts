@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { chatSettings } from "../../src/channels/telegram/settings.ts";
 import { Secrets } from "../../src/config/secrets.ts";
 import { explain } from "../../src/system/errors.ts";
-import { chatSettings } from "../../src/telegram/settings.ts";
 import { sandbox } from "../support/index.ts";
 
 const TOKEN = "123456789:AAEexampleexampleexampleexample-_123";

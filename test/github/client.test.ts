@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { createContext } from "../../src/flows/context.ts";
+import { createContext } from "../../src/app/context.ts";
 import { recentRepos, signedIn } from "../../src/github/account.ts";
 import { GitHub } from "../../src/github/client.ts";
 import { graphqlUrl, webHost } from "../../src/github/host.ts";

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clean } from "../../src/findings/clean.ts";
-import { KINDS } from "../../src/findings/types.ts";
+import { Bot } from "../../src/channels/telegram/bot.ts";
+import { Chat } from "../../src/channels/telegram/chat.ts";
+import { renderMessage } from "../../src/channels/telegram/message.ts";
+import { clean } from "../../src/ledger/clean.ts";
+import { KINDS } from "../../src/ledger/types.ts";
 import { layOut } from "../../src/report/layout.ts";
-import { renderMessage } from "../../src/report/message.ts";
 import { HOUR, MINUTE } from "../../src/system/duration.ts";
 import { createHttp } from "../../src/system/http.ts";
-import { Bot } from "../../src/telegram/bot.ts";
-import { Chat } from "../../src/telegram/chat.ts";
-import { BAD_TOKEN, Beats, finding, inspection, OUTAGE, observation, START } from "../findings/build.ts";
+import { BAD_TOKEN, Beats, finding, inspection, OUTAGE, observation, START } from "../ledger/build.ts";
 import { autoLinks, FakeTelegram, serve } from "../support/index.ts";
 
 const render = (report, tappable = false) =>

@@ -1,7 +1,7 @@
-import type { Finding } from "../../findings/types.ts";
 import type { RunPage, Workflow } from "../../github/actions.ts";
 import { ahead } from "../../github/reader.ts";
 import { type Layout, layoutByRest, type Pull } from "../../github/repository.ts";
+import type { Finding } from "../../ledger/types.ts";
 import { openPulls } from "../pulls.ts";
 import type { Outcome, Repo, RepoCheck } from "../types.ts";
 import { confirm } from "./confirm.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import type { Finding } from "../../findings/types.ts";
 import type { Job, Workflow } from "../../github/actions.ts";
 import type { Layout } from "../../github/repository.ts";
+import type { Finding } from "../../ledger/types.ts";
 import { someOf } from "../../system/text.ts";
 import { heading } from "../pulls.ts";
 import type { ExternalVerdict } from "./external.ts";

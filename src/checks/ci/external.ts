@@ -1,8 +1,8 @@
-import type { Cause } from "../../findings/types.ts";
 import { actions, type Run } from "../../github/actions.ts";
 import { commits, type Report } from "../../github/commits.ts";
 import { GitHubError, isFault } from "../../github/faults.ts";
 import type { Head } from "../../github/repository.ts";
+import type { Cause } from "../../ledger/types.ts";
 import { DAY } from "../../system/duration.ts";
 import type { ExternalFailure } from "./memory.ts";
 import type { Place } from "./places.ts";

@@ -1,6 +1,6 @@
-import type { Cause } from "../../findings/types.ts";
 import { actions, type Run, type RunPage } from "../../github/actions.ts";
 import { faults } from "../../github/faults.ts";
+import type { Cause } from "../../ledger/types.ts";
 import { byCreation, type Moment } from "./runs.ts";
 import type { Survey } from "./survey.ts";
 

@@ -1,8 +1,8 @@
-import type { Cause } from "../../findings/types.ts";
 import type { Run } from "../../github/actions.ts";
 import { causeOf, GitHubError } from "../../github/faults.ts";
 import type { Reader } from "../../github/reader.ts";
 import type { Layout } from "../../github/repository.ts";
+import type { Cause } from "../../ledger/types.ts";
 import type { Repo } from "../types.ts";
 import type { Memory } from "./memory.ts";
 import type { Places } from "./places.ts";

@@ -1,0 +1,49 @@
+import { renderScreen } from "../../channels/terminal.ts";
+import type { BeatJson } from "../../report/json.ts";
+import { explain, UserError } from "../../system/errors.ts";
+import { writeLog } from "../../system/log.ts";
+import type { Context } from "../context.ts";
+import { runBeat } from "./beat.ts";
+
+const BUSY = "Another beat is running, so this one checked nothing.";
+const NOT_CLEAR = 3;
+
+export interface CheckOptions {
+  dryRun?: boolean;
+  json?: boolean;
+  quiet?: boolean;
+  exitStatus?: boolean;
+}
+
+/** `heartbeat check`: runs a beat, prints it, and gives the exit code. */
+export async function check(context: Context, repos: string[], options: CheckOptions): Promise<number> {
+  const { terminal } = context;
+  const { dryRun = false, json, quiet, exitStatus } = options;
+  const log = (line: string) => dryRun || writeLog(context.home.log, context.now(), context.secrets.redact(line));
+  const outcome = await runBeat(context, { repos, dryRun }).catch((error: unknown) => {
+    log(`No beat: ${explain(error)}`);
+    throw error;
+  });
+  if (!outcome) {
+    log(BUSY);
+    if (json) terminal.json(busyJson());
+    if (!quiet) terminal.warn(BUSY);
+    return exitStatus ? NOT_CLEAR : 0;
+  }
+
+  const { status, delivery } = outcome.json;
+  // With Telegram off, this is the only place where news is told.
+  const mustPrint = delivery === "off" && !dryRun && outcome.changed;
+  if (json) terminal.json(outcome.json);
+  else if (!outcome.fault && (!quiet || mustPrint)) terminal.print(renderScreen(outcome.layout, terminal));
+
+  if (outcome.fault) throw outcome.fault;
+  if (delivery === "failed") throw new UserError(`The message was not delivered. ${outcome.unsent}`, { exitCode: 1 });
+  if (outcome.unsent && !quiet) terminal.warn(`\n${outcome.unsent}`);
+  return exitStatus && status !== "clear" ? NOT_CLEAR : 0;
+}
+
+function busyJson(): BeatJson {
+  const unchecked = [{ check: "ci" as const, repo: null, reason: BUSY }];
+  return { status: "incomplete", findings: [], resolved: [], unchecked, repos: 0, delivery: "held", message: BUSY };
+}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { agentFolder } from "../../config/load.ts";
+import { clean } from "../../ledger/clean.ts";
+import { EVERYTHING, type Notice, type Observation } from "../../ledger/types.ts";
+import { SECOND } from "../../system/duration.ts";
+import { errorMessage, UserError } from "../../system/errors.ts";
+import type { Connected } from "../runtime.ts";
+
+const TIME_TO_DELIVER = 30 * SECOND;
+
+export interface Sight {
+  observation: Observation;
+  /** What stopped the whole beat, such as a broken config. It is in the observation too, as a cause. */
+  fault: unknown;
+}
+
+/** Fires when gathering must end, so that what it found can still be delivered. */
+export function gatheringDeadline(timeout: number): AbortSignal {
+  return AbortSignal.timeout(Math.floor(timeout - Math.min(TIME_TO_DELIVER, timeout / 3)));
+}
+
+/** Listens to the chat and runs the checks, side by side. */
+export async function look(
+  run: Connected,
+  options: { repos: string[]; dryRun: boolean; stop: AbortSignal },
+): Promise<Sight> {
+  try {
+    const [seen, heard, taskFaults] = await Promise.all([
+      import("../collect/collect.ts").then(({ inspect }) => inspect(run, options)),
+      listenIfAllowed(run, options.dryRun),
+      hasTasks(run) ? import("../tasks/tasks.ts").then((tasks) => tasks.taskFaults(run)) : [],
+    ]);
+    const inspections = [...seen.inspections, { ...EVERYTHING, findings: [], cause: null }];
+    const notices = [...seen.notices, ...heard, ...taskFaults];
+    return { observation: clean({ ...seen, inspections, notices }, run.secrets.redact), fault: null };
+  } catch (fault) {
+    // With arguments or before any set-up, someone is there to read what is wrong.
+    if (fault instanceof UserError && (options.repos.length > 0 || !run.config.repos)) throw fault;
+    return blind(run, fault);
+  } finally {
+    run.terminal.progress(null);
+  }
+}
+
+/** A beat that can check nothing still says so. */
+export function blind({ secrets }: Connected, fault: unknown): Sight {
+  const mend = fault instanceof UserError ? fault.mend : "Run heartbeat doctor.";
+  const key = fault instanceof UserError ? "broken-setup" : "crash";
+  const cause = { key, reason: errorMessage(fault), mend, needsUser: true };
+  const inspections = [{ ...EVERYTHING, findings: [], cause }];
+  return { observation: clean({ inspections, repos: [], coverage: "unsure", notices: [] }, secrets.redact), fault };
+}
+
+export function hasTasks({ home, config }: Connected): boolean {
+  return existsSync(join(agentFolder(home, config), "HEARTBEAT.md"));
+}
+
+async function listenIfAllowed(run: Connected, dryRun: boolean): Promise<Notice[]> {
+  if (dryRun || !run.chat || !run.config.telegram.listen) return [];
+  const { listen } = await import("../chat/listen.ts");
+  return listen(run);
+}

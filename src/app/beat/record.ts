@@ -1,0 +1,72 @@
+import { saveHabits } from "../../config/last-good.ts";
+import { noteGap, recordBeat } from "../../ledger/history.ts";
+import type { Delivery, Ledger } from "../../ledger/ledger.ts";
+import { endedMutes, loadMutes, removeMute } from "../../ledger/mutes.ts";
+import { observe } from "../../ledger/observe.ts";
+import { acknowledge, compose, type Report } from "../../ledger/report.ts";
+import { saveLedger } from "../../ledger/store.ts";
+import { withoutMemory } from "../../ledger/unsaved.ts";
+import { errorCode, errorMessage } from "../../system/errors.ts";
+import type { Connected } from "../runtime.ts";
+import type { Receipt } from "./deliver.ts";
+import type { Sight } from "./look.ts";
+
+const DISK_FAULTS: Record<string, string> = {
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EROFS: "the disk is read-only",
+  EACCES: "permission is denied",
+};
+
+/** Enters what a beat saw, and saves that before anything is sent, so that a beat killed from here on loses nothing. */
+export function recordSight(
+  run: Connected,
+  before: Ledger,
+  sight: Sight,
+  now: number,
+  dryRun: boolean,
+): { ledger: Ledger; report: Report } {
+  const { home, config } = run;
+  const { mutes, faults } = loadMutes(home.mutes);
+  const notices = [...sight.observation.notices, ...faults.map((text) => ({ text, lasting: true }))];
+  const observation = { ...sight.observation, notices };
+  const ledger = observe(
+    observation.coverage === "some" ? before : noteGap(before, config.every, now),
+    observation,
+    now,
+  );
+  const report = compose(ledger, observation, { now, mutes, remindAfter: config.remindAfter });
+  if (dryRun) return { ledger, report };
+
+  const diskFault = tryWriting(() => saveLedger(home, withBeat(ledger, report, "failed")));
+  if (config.repos && !sight.fault) tryWriting(() => saveHabits(home, config));
+  for (const { id } of endedMutes(mutes, ledger, observation, now)) tryWriting(() => removeMute(home.mutes, id));
+  if (!diskFault) return { ledger, report };
+  const notice = `⚠️ Nothing can be saved in ${home.state}: ${diskFault}. Until that is mended, old findings are listed as new.`;
+  return { ledger, report: withoutMemory(report, before, notice, config) };
+}
+
+/** Enters what became of the message. */
+export function recordDelivery({ home }: Connected, ledger: Ledger, report: Report, receipt: Receipt): void {
+  // Printing counts as telling, unless other beats go to Telegram and only this shell lacks the variables.
+  const isPrintEnough = receipt.delivery === "off" && ledger.beats.every(({ delivery }) => delivery === "off");
+  let settled = receipt.delivery === "sent" || isPrintEnough ? acknowledge(ledger, report) : ledger;
+  if (receipt.delivery === "sent") settled = { ...settled, quietMessage: receipt.quietMessage };
+  // If this fails the news is told again, and the next message names the disk.
+  tryWriting(() => saveLedger(home, withBeat(settled, report, receipt.delivery)));
+}
+
+function withBeat(ledger: Ledger, { now, status, observation }: Report, delivery: Delivery): Ledger {
+  if (observation.coverage === "some") return ledger;
+  return recordBeat(ledger, { at: now, status, delivery, repos: observation.repos.length });
+}
+
+/** Gives why the write failed, if it did. */
+function tryWriting(write: () => void): string | null {
+  try {
+    write();
+    return null;
+  } catch (error) {
+    return DISK_FAULTS[errorCode(error) ?? ""] ?? errorCode(error) ?? errorMessage(error);
+  }
+}

@@ -1,0 +1,93 @@
+import type { Notice } from "../../ledger/types.ts";
+import { DAY } from "../../system/duration.ts";
+import { explain } from "../../system/errors.ts";
+import { writeLog } from "../../system/log.ts";
+import { formatMoment } from "../../system/time.ts";
+import type { Task, TaskFile } from "../../tasks/file.ts";
+import { TaskHistory } from "../../tasks/history.ts";
+import { dueSlot } from "../../tasks/slots.ts";
+import type { Connected } from "../runtime.ts";
+import { compose, describeFault, loadTasks, say } from "./actions.ts";
+
+const MOST_NOTICES = 3;
+
+/** What keeps tasks from running, for the beat's message. Writes nothing and never throws. */
+export function taskFaults(run: Connected): Notice[] {
+  const texts = describeFaults(run);
+  const shown = texts.slice(0, MOST_NOTICES);
+  if (texts.length > MOST_NOTICES) shown.push(`${texts.length - MOST_NOTICES} more in: heartbeat tasks list`);
+  return shown.map((text) => ({ text, lasting: true }));
+}
+
+function describeFaults(run: Connected): string[] {
+  try {
+    const file = loadTasks(run);
+    return [...file.faults.map((fault) => `${describeFault(fault)} ${fault.mend}`), ...recentFailures(run, file)];
+  } catch (error) {
+    return [`No task can run: ${explain(error)}`];
+  }
+}
+
+function recentFailures({ home, config, now }: Connected, file: TaskFile): string[] {
+  const history = new TaskHistory(home, file, now());
+  return file.tasks.flatMap((task) => {
+    const { failure } = history.of(task);
+    if (!failure || now() - failure.at > DAY) return [];
+    const problem = `it failed at ${formatMoment(failure.at, now(), config.timezone)}`;
+    return `${describeFault({ ...task, problem })} ${failure.reason}`;
+  });
+}
+
+/** Runs each task whose slot has come. Never throws. */
+export async function runDueTasks(run: Connected): Promise<void> {
+  try {
+    const now = run.now();
+    const file = loadTasks(run);
+    const history = new TaskHistory(run.home, file, now);
+    history.saveNewTasks();
+    // A slow model must not hold up a reminder.
+    const tasks = file.tasks.toSorted(
+      (one, other) => Number(one.action === "think") - Number(other.action === "think"),
+    );
+    for (const task of tasks) {
+      const slot = dueSlot(task.when, history.of(task).doneUntil, now, run.config);
+      if (slot !== null && !run.deadline.aborted) await runSlot(run, task, slot, history);
+    }
+  } catch (error) {
+    log(run, `Tasks stopped: ${explain(error)}`);
+  }
+}
+
+/** Throws where the history cannot be written. */
+async function runSlot(run: Connected, task: Task, slot: number, history: TaskHistory): Promise<void> {
+  const { doneUntil, unsent } = history.of(task);
+  // A task whose run could not be recorded would run on every beat, so the disk is tried first.
+  history.record(task, history.of(task));
+  let text = unsent?.slot === slot ? unsent.answer : null;
+  try {
+    text ??= await compose(run, task);
+  } catch (error) {
+    // A model that failed is not asked again before the next slot.
+    return history.record(task, { doneUntil: slot, failure: failure(run, task, error) });
+  }
+
+  const pending = { doneUntil, unsent: text && task.action === "think" ? { slot, answer: text } : undefined };
+  if (pending.unsent) history.record(task, pending);
+  try {
+    // Standard output may be `--json`'s.
+    if (text !== null) await say(run, task, text, run.terminal.warn);
+  } catch (error) {
+    return history.record(task, { ...pending, failure: failure(run, task, error) });
+  }
+  history.record(task, { doneUntil: slot });
+  log(run, `Task "${task.name}" ran`);
+}
+
+function failure(run: Connected, task: Task, error: unknown): { at: number; reason: string } {
+  log(run, `Task "${task.name}" failed: ${explain(error)}`);
+  return { at: run.now(), reason: run.secrets.redact(explain(error)) };
+}
+
+function log({ home, now, secrets }: Connected, line: string): void {
+  writeLog(home.log, now(), secrets.redact(line));
+}
