@@ -6,10 +6,13 @@ import { PROJECT } from "./support/index.ts";
 /** Top to bottom, as docs/architecture.md draws them. */
 const ROWS = [
   ["cli"],
-  ["flows"],
-  ["checks", "report"],
-  ["github", "telegram", "workspace", "agent", "schedule"],
-  ["findings", "config"],
+  ["mcp", "hooks"],
+  ["setup"],
+  ["app"],
+  ["checks", "channels"],
+  ["report"],
+  ["github", "workspace", "agents", "memory", "tasks", "model", "schedule", "logs"],
+  ["ledger", "config"],
   ["system"],
 ];
 

@@ -1,3 +1,4 @@
+import type { Shell as Context } from "../cli/shell.ts";
 import { formatDuration } from "../system/duration.ts";
 import { UserError } from "../system/errors.ts";
 import { counted, oneLine, someOf } from "../system/text.ts";
@@ -8,7 +9,6 @@ import { describeMessage, describeWorkspace, messageJson, workspaceJson } from "
 import type { Reference } from "../workspace/entries.ts";
 import { type Message, readHistory, readInbox } from "../workspace/messages.ts";
 import { parseReference, referenceText } from "../workspace/reference.ts";
-import type { Context } from "./context.ts";
 import { parseLimit, storable } from "./input.ts";
 
 const LONGEST_NAME = 500;

@@ -1,12 +1,9 @@
 import { agentFolder, loadConfig } from "../config/load.ts";
 import { type Config, defaultConfig } from "../config/schema.ts";
-import { hasGap } from "../ledger/history.ts";
-import { isOpen } from "../ledger/ledger.ts";
-import { loadLedger } from "../ledger/store.ts";
 import { type Excerpt, readAgentFiles, readIdentity } from "../memory/identity.ts";
 import { recentLogs } from "../memory/logs.ts";
-import type { ReportedFinding } from "../report/json.ts";
-import { describeCauses } from "../report/lines.ts";
+import { describeCauses } from "../report/causes.ts";
+import { findingForAgent, type ReportedFinding } from "../report/json.ts";
 import { DAY, formatDuration } from "../system/duration.ts";
 import { explain } from "../system/errors.ts";
 import { counted, oneLine, printable, shorten } from "../system/text.ts";
@@ -15,7 +12,7 @@ import { untrusted } from "../system/untrusted.ts";
 import { Board } from "../workspace/board.ts";
 import { describeWorkspace } from "../workspace/describe.ts";
 import type { Context } from "./context.ts";
-import { openFindings } from "./snapshot.ts";
+import { snapshot } from "./snapshot.ts";
 
 /** An agent's context is dear, so long lists are cut, with the command that shows the rest. */
 const MOST_LISTED = 30;
@@ -40,7 +37,7 @@ export function briefing(context: Context, { shared = false }: { shared?: boolea
   const parts = [
     "# Briefing",
     ...files.map(({ text }) => text),
-    attempt(() => `## Last beat\n${lastBeat(context, config)}`, "The last beat is left out."),
+    attempt(() => `## Last beat\n${lastBeat(context)}`, "The last beat is left out."),
     attempt(() => `## Workspaces\n${workspaces(context)}`, "The workspaces are left out."),
     faults.length > 0 && `## Could not be read\n${faults.map((fault) => `- ${oneLine(fault)}`).join("\n")}`,
   ];
@@ -54,17 +51,17 @@ function agentFiles({ home, now }: Context, config: Config, shared: boolean): Ex
   return [readIdentity(folder, { private: true }), readAgentFiles(folder, recentLogs(today))];
 }
 
-function lastBeat(context: Context, config: Config): string {
-  const ledger = loadLedger(context.home);
-  const last = ledger.beats.at(-1);
+function lastBeat(context: Context): string {
+  const open = snapshot(context);
+  const last = open.beats.at(-1);
   if (!last) return "No beat is on record, so nothing is known about CI, reviews or blockers.";
-  const findings = openFindings(context);
-  const causes = describeCauses(ledger.causes.filter(isOpen), context.now()).map((text) => `- Not checked: ${text}`);
+  const findings = open.findings.map(findingForAgent);
+  const causes = describeCauses(open.causes, context.now()).map((text) => `- Not checked: ${text}`);
   const items = [...causes, ...findings.map(findingLine)];
-  const verdict = last.status === "clear" ? "all clear" : `${last.status}, ${counted(findings.length, "open finding")}`;
+  const verdict = open.status === "clear" ? "all clear" : `${open.status}, ${counted(findings.length, "open finding")}`;
   const lines = [
     `${formatDuration(context.now() - last.at)} ago: ${verdict}.`,
-    hasGap(ledger, config.every, context.now()) && "Beats are overdue, so this may be out of date.",
+    open.overdue && "Beats are overdue, so this may be out of date.",
     items.length > 0 && listed("findings", items, "heartbeat status"),
   ];
   return lines.filter(Boolean).join("\n");

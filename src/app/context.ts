@@ -1,19 +1,29 @@
 import { findHome, type Home } from "../config/home.ts";
 import { Secrets } from "../config/secrets.ts";
-import { createTerminal, type Terminal } from "../system/terminal.ts";
 
-/** What every command starts with. It is cheap: the config and the network are loaded by those that need them. */
+/** Whoever started the operation. Results are returned; this hears only what cannot wait for the end. */
+export interface Observer {
+  /** A person is watching. */
+  isPerson: boolean;
+  /** How far the work is; null when it is over. */
+  progress(text: string | null): void;
+  /** A task's text, where there is no channel to send it to. */
+  note(text: string): void;
+}
+
+/** What every operation starts with. It is cheap: the config and the network are loaded by those that need them. */
 export interface Context {
   env: Record<string, string | undefined>;
   cwd: string;
   home: Home;
   secrets: Secrets;
-  terminal: Terminal;
+  observer: Observer;
   now(): number;
 }
 
-export function createContext(env: Record<string, string | undefined>): Context {
+const NOBODY: Observer = { isPerson: false, progress() {}, note() {} };
+
+export function createContext(env: Record<string, string | undefined>, observer = NOBODY): Context {
   const home = findHome(env);
-  const secrets = new Secrets(env, home.secrets);
-  return { env, cwd: process.cwd(), home, secrets, terminal: createTerminal(env, secrets.redact), now: Date.now };
+  return { env, cwd: process.cwd(), home, secrets: new Secrets(env, home.secrets), observer, now: Date.now };
 }

@@ -1,9 +1,9 @@
+import type { Shell as Context } from "../cli/shell.ts";
 import { agentFolder, loadConfig } from "../config/load.ts";
 import { writeMissingFiles } from "../memory/folder.ts";
 import { addEntry } from "../memory/logs.ts";
 import { printable } from "../system/text.ts";
 import { localTime } from "../system/time.ts";
-import type { Context } from "./context.ts";
 import { parseLimit, storable } from "./input.ts";
 
 export function initAgent({ home, terminal }: Context): void {

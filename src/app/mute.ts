@@ -1,6 +1,7 @@
 import { hasNews, isOpen } from "../ledger/ledger.ts";
-import { removeMute, saveMute } from "../ledger/mutes.ts";
+import { reasonOf, removeMute, saveMute } from "../ledger/mutes.ts";
 import { loadLedger } from "../ledger/store.ts";
+import { subjectOf } from "../ledger/target.ts";
 import { formatDuration, parseDuration } from "../system/duration.ts";
 import { UserError } from "../system/errors.ts";
 import { shorten } from "../system/text.ts";
@@ -23,17 +24,19 @@ export function mute(
     const mend = open[0] ? `Ids look like ${open[0].id}; heartbeat status lists them.` : "Nothing is open right now.";
     throw new UserError(`No open finding has the id "${id}".`, { mend });
   }
-  // A mute covers what the user was told. News that waits for delivery must still reach them.
-  const marks = entry.told ?? entry.finding.marks;
-  const name = shorten([entry.scope.repo, entry.finding.subject].filter(Boolean).join(" "), 100);
-  if (hasNews(entry.finding.marks, marks)) {
+  // A mute covers what the user was shown. News that waits for delivery must still reach them.
+  const { finding } = entry;
+  const marks = entry.listed ?? finding.marks;
+  const name = shorten([entry.scope.repo, subjectOf(finding.target)].filter(Boolean).join(" "), 100);
+  if (hasNews(finding.marks, marks) && (!span || finding.target.workspace)) {
     throw new UserError(`${name} has news that was not sent yet.`, {
       mend: "Mute it after the next message.",
       exitCode: 1,
     });
   }
-  saveMute(context.home.mutes, { id, marks, until: span && context.now() + span, by: by ?? null });
-  return `Muted ${name} ${span ? `for ${formatDuration(span)}, or ` : ""}until it is resolved or has news.`;
+  const reason = finding.target.workspace && reasonOf(finding);
+  saveMute(context.home.mutes, { id, marks, until: span && context.now() + span, by: by ?? null, reason });
+  return `Muted ${name} ${span ? `for ${formatDuration(span)}` : "until it is resolved or has news"}.`;
 }
 
 export function unmute(context: Context, typedId: string): string {
@@ -45,8 +48,8 @@ export function unmute(context: Context, typedId: string): string {
 }
 
 /** An id as it is copied from a message: `k3f9a`, `[k3f9a]` or `/mute_k3f9a`. */
-function parseId(typed: string): string {
-  const id = /^(?:\[|\/(?:un)?mute_)?([a-z0-9]{1,40})\]?$/.exec(typed.trim().toLowerCase())?.[1];
+export function parseId(typed: string): string {
+  const id = /^(?:\[|\/(?:(?:un)?mute|show)_)?([a-z0-9]{1,40})\]?$/.exec(typed.trim().toLowerCase())?.[1];
   if (id) return id;
   throw new UserError(`"${shorten(typed, 40)}" is not an id.`, {
     mend: "Ids look like k3f9a; heartbeat status lists them.",

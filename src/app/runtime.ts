@@ -1,47 +1,51 @@
-import { join } from "node:path";
-import * as z from "zod";
-import { Bot } from "../channels/telegram/bot.ts";
-import { Chat } from "../channels/telegram/chat.ts";
-import { chatSettings } from "../channels/telegram/settings.ts";
+import { openChannel } from "../channels/open.ts";
+import { terminalChannel } from "../channels/terminal.ts";
+import type { Channel } from "../channels/types.ts";
 import type { Config } from "../config/schema.ts";
 import { createHttp, type Http } from "../system/http.ts";
-import { readState, writeState } from "../system/state.ts";
+import { writeLog } from "../system/log.ts";
+import { anySignal } from "../system/signals.ts";
 import type { Context } from "./context.ts";
 
-const movedChat = z.object({ from: z.string(), to: z.string() });
-
-/** What a beat, a task or a diagnosis works with. */
-export interface Connected extends Context {
+/** What a beat, a task or a diagnosis works with. Hand a function the part that it uses. */
+export interface Runtime extends Context {
   config: Config;
   http: Http;
-  /** Null where Telegram is not set up. */
-  chat: Chat | null;
-  /** Fires at the config's `timeout`. */
-  deadline: AbortSignal;
+  /** The terminal, where no other is set up. */
+  channel: Channel;
+  /** Fires at the config's `timeout`, or when the caller stops. */
+  signal: AbortSignal;
+  log(line: string): void;
+}
+
+interface RuntimeOptions {
+  stop?: AbortSignal;
+  /** For set-up, where the channel may be half there. It has no time limit, since a person is watching. */
+  isSettingUp?: boolean;
 }
 
 /** Runs `work` with the network at hand, and closes every connection afterwards. */
-export async function connected<T>(context: Context, config: Config, work: (run: Connected) => Promise<T>): Promise<T> {
-  const http = createHttp(context.secrets.proxies());
-  const deadline = AbortSignal.timeout(config.timeout);
+export async function withRuntime<T>(
+  context: Context,
+  config: Config,
+  work: (run: Runtime) => Promise<T>,
+  { stop = new AbortController().signal, isSettingUp = false }: RuntimeOptions = {},
+): Promise<T> {
+  const { home, secrets, now } = context;
+  const http = createHttp(secrets.proxies());
+  const signal = isSettingUp ? stop : anySignal(stop, AbortSignal.timeout(config.timeout));
+  const log = (line: string) => writeLog(home.log, now(), secrets.redact(line));
   try {
-    return await work({ ...context, config, http, deadline, chat: openChat(context, config, http, deadline) });
+    const remote = isSettingUp ? null : openChannel({ config, home, secrets, http, signal });
+    return await work({
+      ...context,
+      config,
+      http,
+      signal,
+      log,
+      channel: remote ?? terminalChannel(context.observer.note),
+    });
   } finally {
     await http.close();
   }
-}
-
-function openChat({ home, secrets }: Context, config: Config, http: Http, deadline: AbortSignal): Chat | null {
-  const settings = chatSettings(secrets);
-  if (!settings) return null;
-  const path = join(home.state, "chat.json");
-  const moved = readState(path, movedChat);
-  const id = moved?.from === settings.chatId ? moved.to : settings.chatId;
-  return new Chat(new Bot(http, settings, deadline), id, config.telegram.topic, (to) => {
-    try {
-      writeState(path, { from: settings.chatId, to });
-    } catch {
-      // Telegram names the new id again on the next beat.
-    }
-  });
 }

@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { sameName } from "../github/names.ts";
 import { type Pull, pullsByRest } from "../github/repository.ts";
+import type { Numbered, Target } from "../ledger/types.ts";
 import type { Repo } from "./types.ts";
 
 /** Whether an open pull request counts, for every check. */
@@ -24,8 +25,8 @@ export function openPulls({ overview, rest }: Repo): Promise<Pull[]> {
   );
 }
 
-export function heading({ number, title }: { number: number; title: string }): string {
-  return `#${number} ${title}`;
+export function pullTarget({ number, title, branch, head }: Pull): Target & { pull: Numbered } {
+  return { pull: { number, title }, branch, sha: head.sha };
 }
 
 export function person(login: string | null): string {

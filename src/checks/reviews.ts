@@ -1,17 +1,17 @@
 import { faults } from "../github/faults.ts";
 import type { ReviewedPull } from "../github/overview.ts";
 import { type Opening, readOpenings } from "../github/threads.ts";
-import type { Finding } from "../ledger/types.ts";
+import { type Finding, RESOLVED } from "../ledger/types.ts";
 import { counted, someOf } from "../system/text.ts";
-import { counts, heading, person } from "./pulls.ts";
+import { counts, person, pullTarget } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
 
 type Openings = Record<string, Opening | null>;
 
 export const reviews: RepoCheck = {
   name: "reviews",
-  isOn: () => true,
-  async inspect({ overview, graph, config, notes }) {
+  on: "repository",
+  async run({ overview, graph, config, notes }) {
     const { pulls: open, gaps } = await overview;
     const pulls = open.filter((pull) => counts(pull, config.pulls));
     const ids = pulls.flatMap((pull) => pull.unresolvedThreads);
@@ -21,7 +21,7 @@ export const reviews: RepoCheck = {
     notes.reviews = Object.fromEntries(ids.map((id) => [id, openings[id]]));
     const unread = ids.some((id) => openings[id] === undefined) ? faults.partial().fault : null;
     const findings = pulls.flatMap((pull) => judgeReviews(pull, openings) ?? []);
-    return { findings, cause: gaps.pulls ?? gaps.feedback ?? unread };
+    return { findings, endOf: () => RESOLVED, unchecked: gaps.pulls ?? gaps.feedback ?? unread };
   },
 };
 
@@ -38,7 +38,7 @@ function judgeReviews(pull: ReviewedPull, openings: Openings): Finding | null {
   return {
     key: `pull:${pull.number}`,
     kind: "review",
-    subject: heading(pull),
+    target: pullTarget(pull),
     detail: `${parts.filter(Boolean).join(", ")} · PR by ${person(pull.author)}`,
     url: feedback.length === 1 ? feedback[0].url : pull.url,
     since: times.length > 0 ? times.reduce((one, other) => Math.min(one, other)) : null,

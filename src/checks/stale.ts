@@ -1,15 +1,17 @@
 import type { Config } from "../config/schema.ts";
 import type { Pull } from "../github/repository.ts";
-import type { Finding } from "../ledger/types.ts";
-import { counts, heading, openPulls, person } from "./pulls.ts";
+import { type Finding, RESOLVED } from "../ledger/types.ts";
+import { counts, openPulls, person, pullTarget } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
 
 export const stale: RepoCheck = {
   name: "stale",
+  on: "repository",
   isOn: (config) => config.pulls.staleAfter !== undefined,
-  inspect: async (repo) => ({
+  run: async (repo) => ({
     findings: judgeStale(await openPulls(repo), repo.config.pulls, repo.now()),
-    cause: null,
+    endOf: () => RESOLVED,
+    unchecked: null,
   }),
 };
 
@@ -20,7 +22,7 @@ function judgeStale(pulls: Pull[], rules: Config["pulls"], now: number): Finding
     .map((pull) => ({
       key: `pull:${pull.number}`,
       kind: "stale",
-      subject: heading(pull),
+      target: pullTarget(pull),
       detail: `by ${person(pull.author)}, no activity`,
       url: pull.url,
       since: pull.updatedAt,

@@ -1,9 +1,9 @@
 import type { Command, CommanderError } from "commander";
-import type { Context } from "../app/context.ts";
 import { UserError } from "../system/errors.ts";
 import { examples } from "./examples.ts";
+import type { Shell } from "./shell.ts";
 
-export function addAgent(program: Command, context: Context): void {
+export function addAgent(program: Command, context: Shell): void {
   const agent = program
     .command("agent")
     .description("set up the agent folder, and brief an agent from it")

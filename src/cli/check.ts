@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { CheckOptions } from "../app/beat/check.ts";
-import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
+import type { CheckOptions } from "./present/check.ts";
+import type { Shell } from "./shell.ts";
 
-export function addCheck(program: Command, context: Context): void {
+export function addCheck(program: Command, context: Shell): void {
   program
     .command("check")
     .description("run one beat: check CI, reviews and blockers, and report to Telegram")
@@ -17,7 +17,7 @@ export function addCheck(program: Command, context: Context): void {
       examples("heartbeat check", "heartbeat check acme/app --dry-run", "heartbeat check --json | jq .findings"),
     )
     .action(async (repos: string[], options: CheckOptions) => {
-      const { check } = await import("../app/beat/check.ts");
+      const { check } = await import("./present/check.ts");
       process.exitCode = await check(context, repos, options);
     });
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
+import type { Shell } from "./shell.ts";
 
-export function addDoctor(program: Command, context: Context): void {
+export function addDoctor(program: Command, context: Shell): void {
   program
     .command("doctor")
     .summary("test the whole set-up, and say how to mend it")

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
 import { schedulerOption } from "./install.ts";
+import type { Shell } from "./shell.ts";
 
-export function addInit(program: Command, context: Context): void {
+export function addInit(program: Command, context: Shell): void {
   program
     .command("init")
     .summary("set up GitHub, Telegram and the schedule")

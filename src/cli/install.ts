@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
-import type { Context } from "../app/context.ts";
 import { SCHEDULER_NAMES } from "../schedule/types.ts";
 import { examples } from "./examples.ts";
+import type { Shell } from "./shell.ts";
 
 export function schedulerOption(): Option {
   return new Option("--scheduler <name>", "by default, the usual one on this machine").choices(SCHEDULER_NAMES);
 }
 
-export function addInstall(program: Command, context: Context): void {
+export function addInstall(program: Command, context: Shell): void {
   program
     .command("install")
     .description("run a beat on a schedule, with launchd, systemd or cron")

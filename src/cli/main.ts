@@ -1,6 +1,5 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
-import { type Context, createContext } from "../app/context.ts";
 import { errorCode, errorMessage, UserError } from "../system/errors.ts";
 import { printable } from "../system/text.ts";
 import { addAgent } from "./agent.ts";
@@ -11,6 +10,7 @@ import { addInit } from "./init.ts";
 import { addInstall } from "./install.ts";
 import { addMemory } from "./memory.ts";
 import { addMute } from "./mute.ts";
+import { createShell, type Shell } from "./shell.ts";
 import { addStatus } from "./status.ts";
 import { addTasks } from "./tasks.ts";
 import { addWorkspace } from "./workspace.ts";
@@ -29,7 +29,7 @@ const COMMANDS = [
 ];
 
 export async function main(args: string[]): Promise<void> {
-  const context = createContext(process.env);
+  const context = createShell(process.env);
   // A reader that has had enough, like `head`, is no fault.
   process.stdout.on("error", (error) => errorCode(error) === "EPIPE" || fail(error, context));
   process.on("uncaughtException", (error) => {
@@ -43,7 +43,7 @@ export async function main(args: string[]): Promise<void> {
   }
 }
 
-function createProgram(context: Context): Command {
+function createProgram(context: Shell): Command {
   const program = new Command("heartbeat")
     .description(description)
     .version(version)
@@ -57,7 +57,7 @@ function createProgram(context: Context): Command {
 }
 
 /** The one place where an error becomes text and an exit code. */
-function fail(error: unknown, { terminal }: Context): void {
+function fail(error: unknown, { terminal }: Shell): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
+import type { Shell } from "./shell.ts";
 import { takingText } from "./text.ts";
 
-export function addMemory(program: Command, context: Context): void {
+export function addMemory(program: Command, context: Shell): void {
   const memory = program
     .command("memory")
     .description("add to an agent's memory, and search it")

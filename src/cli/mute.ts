@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
+import type { Shell } from "./shell.ts";
 
-export function addMute(program: Command, context: Context): void {
+export function addMute(program: Command, context: Shell): void {
   program
     .command("mute")
     .description("silence a finding until it is resolved or has news")

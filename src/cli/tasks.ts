@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
+import type { Shell } from "./shell.ts";
 
-export function addTasks(program: Command, context: Context): void {
+export function addTasks(program: Command, context: Shell): void {
   const tasks = program
     .command("tasks")
     .description("see and try the scheduled tasks in HEARTBEAT.md")

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import type { Context } from "../app/context.ts";
 import { examples } from "./examples.ts";
+import type { Shell } from "./shell.ts";
 import { takingText } from "./text.ts";
 
 type Verb = "block" | "unblock" | "post" | "claim" | "done" | "list" | "inbox" | "log";
 
 const VERBS_WITH_TEXT: Verb[] = ["block", "post", "claim", "done"];
 
-export function addWorkspace(program: Command, context: Context): void {
+export function addWorkspace(program: Command, context: Shell): void {
   const workspace = program
     .command("workspace")
     .description("use the board that all agents on this machine share")

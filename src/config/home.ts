@@ -6,8 +6,10 @@ export interface Home {
   config: string;
   secrets: string;
   log: string;
-  /** What beats remember, and caches. Everything in it can be rebuilt. */
+  /** What beats remember: the ledger, with the evidence for its verdicts. */
   state: string;
+  /** Only what can be asked again. */
+  cache: string;
   mutes: string;
   board: string;
   /** The agent folder, unless the config names another. */
@@ -22,6 +24,7 @@ export function findHome(env: Record<string, string | undefined>): Home {
     secrets: join(root, "secrets.env"),
     log: join(root, "heartbeat.log"),
     state: join(root, "state"),
+    cache: join(root, "state", "cache"),
     mutes: join(root, "mutes"),
     board: join(root, "board"),
     agent: join(root, "agent"),

@@ -2,13 +2,15 @@ import { join } from "node:path";
 import * as z from "zod";
 import { readState, writeState } from "../system/state.ts";
 import type { Home } from "./home.ts";
-import type { Config } from "./schema.ts";
+import { type Config, configSchema } from "./schema.ts";
 
-const habitsSchema = z.object({
+const lastGoodSchema = z.object({
   every: z.number().positive(),
   remindAfter: z.number().positive(),
   timezone: z.string().optional(),
   activeHours: z.object({ start: z.number(), end: z.number() }).optional(),
+  pulls: z.object({ grace: z.number() }).optional(),
+  channel: z.enum(["telegram", "ntfy", "slack", "discord"]).default("telegram"),
   telegram: z.object({
     report: z.enum(["always", "edit", "news"]),
     listen: z.boolean(),
@@ -18,13 +20,21 @@ const habitsSchema = z.object({
 });
 
 /** When and where the user hears from us, by the last config file that worked. A broken one must not wake them at night. */
-export type Habits = z.infer<typeof habitsSchema>;
+export type LastGood = z.infer<typeof lastGoodSchema>;
 
-export function loadHabits(home: Home): Habits | null {
-  return readState(join(home.state, "habits.json"), habitsSchema);
+export function loadLastGood(home: Home): LastGood | null {
+  return readState(join(home.state, "habits.json"), lastGoodSchema);
 }
 
-export function saveHabits(home: Home, config: Config): void {
-  const habits = habitsSchema.parse(config);
-  if (JSON.stringify(habits) !== JSON.stringify(loadHabits(home))) writeState(join(home.state, "habits.json"), habits);
+/** The defaults, with what is remembered of the last config that worked. */
+export function lastGoodConfig(home: Home): Config {
+  const { pulls, model, ...rest } = loadLastGood(home) ?? {};
+  const defaults = configSchema.parse(model ? { model } : {});
+  return { ...defaults, ...rest, pulls: { ...defaults.pulls, ...pulls } };
+}
+
+export function saveLastGood(home: Home, config: Config): void {
+  const lastGood = lastGoodSchema.parse(config);
+  if (JSON.stringify(lastGood) !== JSON.stringify(loadLastGood(home)))
+    writeState(join(home.state, "habits.json"), lastGood);
 }

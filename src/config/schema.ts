@@ -8,9 +8,7 @@ export const MAX_REPOS = 2000;
 
 const words = list(word);
 // Each of these slips would match nothing, and so hide findings without a word.
-const logins = list(
-  word.refine((login) => !/^@me$|\s/i.test(login), "must be logins with commas between, and not @me"),
-);
+const logins = list(word.refine((login) => !/\s/.test(login), "must be logins with commas between"));
 const branches = list(word.transform((branch) => branch.replace(/^refs\/heads\//, "")));
 const timeout = duration.refine((span) => span >= SECOND && span <= DAY, "must be between 1s and 24h");
 const period = duration.refine((span) => span >= MINUTE, "must be at least 1m");
@@ -32,6 +30,7 @@ const pulls = section({
   authors: logins.prefault([]).describe("Only these authors' pull requests count; empty for everyone's"),
   ignoreAuthors: logins.prefault([]).describe("Authors whose pull requests do not count"),
   ignoreLabels: words.prefault([]).describe("Pull requests with one of these labels do not count"),
+  grace: duration.prefault("1h").describe("How long work in progress may sit still before it sounds; 0s for at once"),
   staleAfter: period.optional().describe("Report a pull request that has had no activity for this long"),
 });
 
@@ -53,6 +52,11 @@ const telegram = section({
   topic: number(z.int("must be a whole number").positive("must be above 0"))
     .optional()
     .describe("The topic to post in, in a group with topics"),
+});
+
+const agents = section({
+  waitingAfter: duration.prefault("2m").describe("How long an agent may wait at a prompt before it is a blocker"),
+  wake: toggle.prefault(true).describe("Whether an idle agent is woken for its findings, which spends its tokens"),
 });
 
 /** Arguments are passed as they are, empty ones too. */
@@ -81,6 +85,10 @@ export const configSchema = section({
     .refine(fallsOnTheClock, "must divide an hour or a day, like 10m, 30m, 1h or 6h")
     .prefault("30m")
     .describe("The time between beats"),
+  pulse: duration
+    .refine((span) => span >= 10 * SECOND, "must be at least 10s")
+    .optional()
+    .describe("How often to look for news between beats; whole minutes, unless you run heartbeat watch"),
   timeout: timeout.prefault("10m").describe("The time allowed for a whole beat"),
   remindAfter: period.prefault("4h").describe("One reminder sounds after this much silence with something still open"),
   timezone: parsed(knownZone, "a time zone", "Write one like Europe/Oslo or America/New_York.")
@@ -96,7 +104,12 @@ export const configSchema = section({
     .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, "must each have a name of their own")
     .prefault([])
     .describe("Your own checks"),
+  channel: oneOf(["telegram", "ntfy", "slack", "discord"]).prefault("telegram").describe("Where reports go"),
+  details: toggle
+    .optional()
+    .describe("Whether log lines, comments and agents' commands are sent; by default only to a private Telegram chat"),
   telegram: telegram.prefault({}),
+  agents: agents.prefault({}).describe("For agent programs that heartbeat connect has set up"),
   agentDir: word.optional().describe("The agent folder; by default agent/ in the home folder"),
   model: model.optional().describe("Without this, no model is ever started"),
 });

@@ -90,9 +90,10 @@ const workflow = z.object({ id: z.number(), name: z.string(), path: z.string(), 
 export type Workflow = z.output<typeof workflow>;
 
 const step = z.object({ name: z.string(), conclusion: z.string().nullable() });
-const job = step.extend({ html_url: z.string().nullish(), steps: z.array(step).nullish() });
+const job = step.extend({ id: z.number(), html_url: z.string().nullish(), steps: z.array(step).nullish() });
 
 export interface Job {
+  id: number;
   name: string;
   failed: boolean;
   step: string | null;
@@ -100,9 +101,15 @@ export interface Job {
 }
 
 const jobPage = z.object({ jobs: z.array(job) }).transform(({ jobs }) =>
-  jobs.map(({ name, conclusion, steps, html_url }): Job => {
+  jobs.map(({ id, name, conclusion, steps, html_url }): Job => {
     const failingStep = steps?.find((each) => verdictOf(each.conclusion) === "failed");
-    return { name, failed: verdictOf(conclusion) === "failed", step: failingStep?.name ?? null, url: html_url ?? null };
+    return {
+      id,
+      name,
+      failed: verdictOf(conclusion) === "failed",
+      step: failingStep?.name ?? null,
+      url: html_url ?? null,
+    };
   }),
 );
 

@@ -71,5 +71,5 @@ export function emptyRepoCache(): RepoCache {
 }
 
 function pathOf(home: Home): string {
-  return join(home.state, "github.json");
+  return join(home.cache, "github.json");
 }

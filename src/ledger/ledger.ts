@@ -1,4 +1,4 @@
-import type { Cause, Finding, Scope } from "./types.ts";
+import type { Cause, Finding, Mail, Scope, Waiting } from "./types.ts";
 
 export type Status = "clear" | "alert" | "incomplete";
 export type Delivery = "sent" | "held" | "off" | "failed";
@@ -8,19 +8,35 @@ interface Remembered {
   began: number;
   /** An ended entry stays until a delivered message has mentioned it. */
   ended: number | null;
-  /** The marks that the user has been told of; null until the entry was told at all. */
+  /** The marks that have sounded; null until the entry has sounded at all. */
   told: string[] | null;
 }
 
 export interface FindingEntry extends Remembered {
   id: string;
   finding: Finding;
+  /** Why it is no longer watched. An ended entry without this was resolved. */
+  dropped?: string;
+  /** The marks that a delivered message has shown, with a sound or without. */
+  listed: string[] | null;
+  /** When each of its marks came. */
+  newsAt: Record<string, number>;
+  /** How many pushes it has outlived, and when the last one came. */
+  pushes: number;
+  pushedAt: number | null;
 }
 
 /** A scope has one, however its cause changes, so an outage that keeps changing its face sounds once. */
 export interface CauseEntry extends Remembered {
   cause: Cause;
   beatsInARow: number;
+}
+
+export interface WaitingEntry extends Waiting {
+  id: string;
+  scope: Scope;
+  since: number;
+  isTold: boolean;
 }
 
 export interface BeatRecord {
@@ -39,12 +55,19 @@ export interface Gap {
 export interface Ledger {
   findings: FindingEntry[];
   causes: CauseEntry[];
-  /** Notices and gaps that wait for the next delivered message. */
-  waiting: string[];
+  waiting: WaitingEntry[];
+  /** What each check's verdicts rest on, by `scopeKey`. The check's own schema reads it. */
+  evidence: Record<string, unknown>;
+  /** These three wait for the next delivered message. */
+  notices: string[];
+  mail: Mail[];
   gaps: Gap[];
-  /** The lasting notices of the last delivered message. */
+  /** The lasting notices that have been delivered, and still hold. */
   shown: string[];
+  /** Who was told. What a terminal printed is still news for a phone. */
+  audience: "terminal" | "channel";
   lastSound: number;
+  lastSent: number;
   /** The last message, if it held no news and so may be rewritten. */
   quietMessage: { chat: string; id: number } | null;
   /** A day of full beats, oldest first. The last one stays however old it is. */
@@ -52,12 +75,30 @@ export interface Ledger {
 }
 
 export function emptyLedger(): Ledger {
-  return { findings: [], causes: [], waiting: [], gaps: [], shown: [], lastSound: 0, quietMessage: null, beats: [] };
+  return {
+    findings: [],
+    causes: [],
+    waiting: [],
+    evidence: {},
+    notices: [],
+    mail: [],
+    gaps: [],
+    shown: [],
+    audience: "terminal",
+    lastSound: 0,
+    lastSent: 0,
+    quietMessage: null,
+    beats: [],
+  };
 }
 
 /** GitHub's names ignore letter case, so retyping one changes nothing. */
 export function scopeKey({ check, repo, part }: Scope): string {
   return JSON.stringify([check, repo?.toLowerCase() ?? null, part ?? null]);
+}
+
+export function scopeOf({ check, repo, part }: Scope): Scope {
+  return part === undefined ? { check, repo } : { check, repo, part };
 }
 
 export function isOpen(entry: Remembered): boolean {
@@ -71,4 +112,9 @@ export function since(entry: FindingEntry): number {
 export function hasNews(marks: string[], known: string[] | null): boolean {
   const told = new Set(known);
   return known === null || marks.some((mark) => !told.has(mark));
+}
+
+export function statusOf({ findings, causes }: Pick<Ledger, "findings" | "causes">): Status {
+  if (findings.some(isOpen)) return "alert";
+  return causes.some(isOpen) ? "incomplete" : "clear";
 }

@@ -1,36 +1,47 @@
+import { createHash } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { explain, UserError } from "../system/errors.ts";
 import { ifPresent, listFolder, writeAtomically } from "../system/files.ts";
 import { type FindingEntry, hasNews, isOpen, type Ledger } from "./ledger.ts";
-import type { Observation } from "./types.ts";
+import type { Finding } from "./types.ts";
 
 const VERSION = 1;
 const FILE_NAME = /^([a-z0-9]+)\.json$/;
 
 const muteSchema = z.object({
   id: z.string(),
-  /** What the user knew when they muted it. Anything more is news, and ends the mute. */
+  /** What the user knew when they muted it. Anything more is news. */
   marks: z.array(z.string()),
   until: z.number().nullable(),
   /** Who set it, in a group. */
   by: z.string().nullable(),
+  /** `reasonOf` the blocker that was muted. */
+  reason: z.string().optional(),
 });
 
 export type Mute = z.infer<typeof muteSchema>;
 
-export function holds(mute: Mute, entry: FindingEntry, now: number): boolean {
-  return isOpen(entry) && now < (mute.until ?? Infinity) && !hasNews(entry.finding.marks, mute.marks);
+/** One with a time holds through news, except a blocker's new reason. One without ends with any news. */
+export function holds(mute: Mute, { finding }: FindingEntry, now: number): boolean {
+  const isKnown = !hasNews(finding.marks, mute.marks);
+  if (mute.until === null) return isKnown;
+  return now < mute.until && (isKnown || !finding.target.workspace || reasonOf(finding) === mute.reason);
 }
 
-/** A mute whose finding is unknown, as after the state was lost, stays until a beat has checked everything. */
-export function endedMutes(mutes: Mute[], ledger: Ledger, observation: Observation, now: number): Mute[] {
+/** Stands for what a blocker asks, without storing it. */
+export function reasonOf({ detail, why }: Finding): string {
+  return createHash("sha256").update(`${detail}\n${why}`).digest("hex").slice(0, 16);
+}
+
+/** A mute is the user's data. It ends by its own terms, and never because its finding is out of sight. */
+export function endedMutes(mutes: Mute[], ledger: Ledger, now: number): Mute[] {
   const entries = new Map(ledger.findings.map((entry) => [entry.id, entry]));
-  const sawEverything = observation.coverage === "all" && !ledger.causes.some(isOpen);
   return mutes.filter((mute) => {
+    if (mute.until !== null) return now >= mute.until;
     const entry = entries.get(mute.id);
-    return entry ? !holds(mute, entry, now) : sawEverything;
+    return entry !== undefined && (isOpen(entry) ? !holds(mute, entry, now) : !entry.dropped);
   });
 }
 

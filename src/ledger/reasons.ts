@@ -1,17 +1,25 @@
+import { KINDS } from "./kinds.ts";
 import { type CauseEntry, type FindingEntry, hasNews, isOpen } from "./ledger.ts";
 import type { Mute } from "./mutes.ts";
-import type { Kind } from "./types.ts";
+import { isBeingWorkedOn } from "./progress.ts";
 
 /** Why an entry appears in a message. `new` and `reminder` are the two that make a sound. */
-export type Reason = "new" | "reminder" | "open" | "muted" | "resolved" | "came-and-went";
+export type Reason = "new" | "reminder" | "working" | "open" | "muted" | "resolved" | "came-and-went" | "dropped";
 
-const WORTH_A_REMINDER: Kind[] = ["watched", "blocker"];
+export interface Timing {
+  now: number;
+  grace: number;
+  reminderDue: boolean;
+}
 
-export function findingReason(entry: FindingEntry, mute: Mute | undefined, reminderDue: boolean): Reason {
-  if (!isOpen(entry)) return entry.told ? "resolved" : "came-and-went";
+export function findingReason(entry: FindingEntry, mute: Mute | undefined, timing: Timing): Reason {
+  const { finding, told, listed } = entry;
+  if (entry.dropped) return "dropped";
+  if (!isOpen(entry)) return listed ? "resolved" : "came-and-went";
   if (mute) return "muted";
-  if (hasNews(entry.finding.marks, entry.told)) return "new";
-  return reminderDue && WORTH_A_REMINDER.includes(entry.finding.kind) ? "reminder" : "open";
+  if (hasNews(finding.marks, told)) return isBeingWorkedOn(entry, timing.grace, timing.now) ? "working" : "new";
+  const reminds = KINDS[finding.kind].sounds === "reminding" && !finding.isAnswered;
+  return timing.reminderDue && reminds ? "reminder" : "open";
 }
 
 export function causeReason(entry: CauseEntry, knownOutages: Set<string>, reminderDue: boolean): Reason {
@@ -34,7 +42,7 @@ export function findKnownOutages(entries: CauseEntry[]): Set<string> {
 
 /** A fault that may pass by itself gets one beat to do so. */
 export function isSerious({ cause, beatsInARow }: CauseEntry): boolean {
-  return cause.needsUser || beatsInARow >= 2;
+  return !cause.isSilent && (cause.needsUser || beatsInARow >= 2);
 }
 
 export function causeMarks({ cause }: CauseEntry): string[] {

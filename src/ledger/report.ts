@@ -1,19 +1,24 @@
 import { MINUTE } from "../system/duration.ts";
+import { KIND_NAMES } from "./kinds.ts";
 import {
   type CauseEntry,
   type FindingEntry,
   type Gap,
+  hasNews,
   isOpen,
   type Ledger,
   type Status,
   scopeKey,
   since,
+  statusOf,
+  type WaitingEntry,
 } from "./ledger.ts";
 import { holds, type Mute } from "./mutes.ts";
-import { causeMarks, causeReason, findingReason, findKnownOutages, isSerious, type Reason } from "./reasons.ts";
-import { KINDS, type Observation, type Scope } from "./types.ts";
+import { causeReason, findingReason, findKnownOutages, type Reason, type Timing } from "./reasons.ts";
+import { itemKey } from "./target.ts";
+import type { Mail, Observation, Scope } from "./types.ts";
 
-/** Beats start a moment apart, which must not push a reminder to the beat after. */
+/** Beats start a moment apart, which must not push a reminder or a sound to the beat after. */
 const JITTER = MINUTE / 2;
 
 export interface FindingItem extends FindingEntry {
@@ -32,8 +37,10 @@ export interface Report {
   /** Most urgent first. */
   findings: FindingItem[];
   causes: CauseItem[];
+  waiting: WaitingEntry[];
   observation: Observation;
   notices: string[];
+  mail: Mail[];
   gaps: Gap[];
   sound: boolean;
   /** Whether it says anything that the last delivered message did not. */
@@ -44,74 +51,60 @@ export interface Circumstances {
   now: number;
   mutes: Mute[];
   remindAfter: number;
+  grace: number;
 }
 
-export function compose(ledger: Ledger, observation: Observation, { now, mutes, remindAfter }: Circumstances): Report {
+export function reportOf(ledger: Ledger, observation: Observation, circumstances: Circumstances): Report {
+  const { now, mutes, remindAfter, grace } = circumstances;
   const inspected = new Set(observation.inspections.map(scopeKey));
   const isInScope = ({ scope }: { scope: Scope }) => observation.coverage !== "some" || inspected.has(scopeKey(scope));
   const reminderDue = now - ledger.lastSound >= remindAfter - JITTER;
   const knownOutages = findKnownOutages(ledger.causes);
 
-  const findings = withReasons(ledger.findings.filter(isInScope), mutes, now, reminderDue);
+  const findings = withReasons(ledger.findings.filter(isInScope), mutes, { now, grace, reminderDue });
   const causes = ledger.causes
     .filter(isInScope)
     .map((entry) => ({ ...entry, reason: causeReason(entry, knownOutages, reminderDue) }));
-  const reasons = [...findings, ...causes].map((item) => item.reason);
-  const notices = [...lastingNotices(observation), ...ledger.waiting];
-  return {
-    now,
-    status: statusOf(findings, causes),
-    findings,
-    causes,
-    observation,
-    notices,
-    gaps: ledger.gaps,
-    sound: reasons.some((reason) => reason === "new" || reason === "reminder"),
-    changed:
-      reasons.some((reason) => reason !== "open" && reason !== "muted") ||
-      notices.some((notice) => !ledger.shown.includes(notice)),
-  };
+  const waiting = ledger.waiting.filter(isInScope);
+  const lasting = observation.notices.filter(
+    ({ lasting, once, text }) => lasting && !(once && ledger.shown.includes(text)),
+  );
+  const notices = [...new Set(lasting.map(({ text }) => text)), ...ledger.notices];
+
+  const items = [...findings, ...causes];
+  const sound = items.some(({ reason }) => reason === "new" || reason === "reminder") || waiting.some(isNewRequest);
+  const changed =
+    sound ||
+    findings.some(isNew) ||
+    !items.every(isOpen) ||
+    waiting.some(({ isTold }) => !isTold) ||
+    ledger.mail.length > 0 ||
+    notices.some((notice) => !ledger.shown.includes(notice));
+  const { gaps, mail } = ledger;
+  const status = statusOf({ findings, causes });
+  return { now, status, findings, causes, waiting, observation, notices, mail, gaps, sound, changed };
 }
 
-export function withReasons(entries: FindingEntry[], mutes: Mute[], now: number, reminderDue = false): FindingItem[] {
+/** Most urgent first. Where one finding of a pull request sounds, its other news is told with it. */
+export function withReasons(entries: FindingEntry[], mutes: Mute[], timing: Timing): FindingItem[] {
   const mutesById = new Map(mutes.map((mute) => [mute.id, mute]));
-  const items = entries.map((entry) => {
+  const items = entries.map((entry): FindingItem => {
     const set = mutesById.get(entry.id);
-    const mute = set && holds(set, entry, now) ? set : undefined;
-    return { ...entry, mute, reason: findingReason(entry, mute, reminderDue) };
+    const mute = set && isOpen(entry) && holds(set, entry, timing.now) ? set : undefined;
+    return { ...entry, mute, reason: findingReason(entry, mute, timing) };
   });
-  return items.sort((a, b) => KINDS.indexOf(a.finding.kind) - KINDS.indexOf(b.finding.kind) || since(b) - since(a));
+  const keyOf = ({ scope, finding }: FindingItem) => itemKey(scope.repo, finding);
+  const sounding = new Set(items.filter(({ reason }) => reason === "new").map(keyOf));
+  for (const item of items) if (item.reason === "working" && sounding.has(keyOf(item))) item.reason = "new";
+  const rank = ({ finding }: FindingItem) => KIND_NAMES.indexOf(finding.kind);
+  return items.sort((one, other) => rank(one) - rank(other) || since(other) - since(one));
 }
 
-function statusOf(findings: FindingEntry[], causes: CauseEntry[]): Status {
-  if (findings.some(isOpen)) return "alert";
-  return causes.some(isOpen) ? "incomplete" : "clear";
+/** Whether it sounds now, or has news that no message has shown. */
+export function isNew({ reason, finding, listed }: FindingItem): boolean {
+  return reason === "new" || (reason === "working" && hasNews(finding.marks, listed));
 }
 
-function lastingNotices(observation: Observation): string[] {
-  return [...new Set(observation.notices.filter((notice) => notice.lasting).map((notice) => notice.text))];
-}
-
-/** Records that a report reached the user. A held or failed one is never acknowledged, and so stays news. */
-export function acknowledge(ledger: Ledger, report: Report): Ledger {
-  const reportedFindings = new Set(report.findings.map((item) => item.id));
-  const reportedCauses = new Set(report.causes.map((item) => scopeKey(item.scope)));
-  return {
-    ...ledger,
-    findings: ledger.findings.flatMap((entry) => {
-      if (!reportedFindings.has(entry.id)) return [entry];
-      return isOpen(entry) ? [{ ...entry, told: entry.finding.marks }] : [];
-    }),
-    causes: ledger.causes.flatMap((entry) => {
-      if (!reportedCauses.has(scopeKey(entry.scope))) return [entry];
-      if (!isOpen(entry)) return [];
-      return [
-        isSerious(entry) ? { ...entry, told: [...new Set([...(entry.told ?? []), ...causeMarks(entry)])] } : entry,
-      ];
-    }),
-    waiting: [],
-    gaps: [],
-    shown: lastingNotices(report.observation),
-    lastSound: report.sound ? report.now : ledger.lastSound,
-  };
+export function isNewRequest({ kind, isTold }: WaitingEntry): boolean {
+  return kind === "review" && !isTold;
 }

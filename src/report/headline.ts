@@ -1,12 +1,18 @@
+import { KINDS, NOUNS } from "../ledger/kinds.ts";
 import { isOpen } from "../ledger/ledger.ts";
-import type { Report } from "../ledger/report.ts";
-import { CHECK_NAMES, CHECKS } from "../ledger/types.ts";
+import type { FindingItem, Report } from "../ledger/report.ts";
 import { counted, shorten } from "../system/text.ts";
+import { itemsOf } from "./items.ts";
 
 /** The first line: all that a lock screen may show. */
 export function headline(report: Report): string {
-  const verdict = report.status === "clear" ? allClear(report) : [...counts(report), ...unchecked(report)].join(", ");
-  return `Heartbeat: ${verdict}${scope(report)}`;
+  const items = itemsOf(report.findings.filter(isOpen), report.now);
+  const findingsIf = (isOld: boolean) => items.filter((item) => item.isOld === isOld).flatMap((item) => item.findings);
+  const [fresh, old] = [findingsIf(false), findingsIf(true)];
+  const older = old.length > 0 ? [counted(old.length, "older finding")] : [];
+  const verdict = report.status === "clear" ? [allClear(report)] : [...counts(fresh), ...older, ...unchecked(report)];
+  const reviews = report.waiting.filter(({ kind }) => kind === "review").length;
+  return `Heartbeat: ${verdict.join(", ")}${scope(report)}${reviews > 0 ? ` · ${counted(reviews, "review")} asked` : ""}`;
 }
 
 function allClear({ observation }: Report): string {
@@ -15,11 +21,11 @@ function allClear({ observation }: Report): string {
   return `all clear (0 blockers${commands > 0 ? `, ${counted(commands, "command")} ok` : ""})`;
 }
 
-function counts({ findings }: Report): string[] {
-  return CHECK_NAMES.flatMap((check) => {
-    const open = findings.filter((item) => isOpen(item) && item.scope.check === check);
-    const total = open.reduce((sum, item) => sum + (item.finding.count ?? 1), 0);
-    return open.length > 0 ? [counted(total, CHECKS[check].finding)] : [];
+function counts(findings: FindingItem[]): string[] {
+  return Object.values(NOUNS).flatMap((noun) => {
+    const own = findings.filter(({ finding }) => KINDS[finding.kind].noun === noun);
+    const total = own.reduce((sum, { finding }) => sum + (finding.count ?? 1), 0);
+    return total > 0 ? [counted(total, noun)] : [];
   });
 }
 

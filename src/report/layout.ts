@@ -1,16 +1,21 @@
 import { type Gap, isOpen } from "../ledger/ledger.ts";
 import type { Reason } from "../ledger/reasons.ts";
-import type { CauseItem, FindingItem, Report } from "../ledger/report.ts";
+import type { Report } from "../ledger/report.ts";
 import { counted, shorten, someOf } from "../system/text.ts";
-import { formatMoment } from "../system/time.ts";
+import { formatSpan } from "../system/time.ts";
+import { causeLines, checkedAgainLine } from "./causes.ts";
 import { headline } from "./headline.ts";
-import { causeLines, checkedAgainLine, findingLine, type Line, type View } from "./lines.ts";
+import { type Item, itemsOf } from "./items.ts";
+import { itemLine, waitingLine } from "./lines.ts";
+import type { Line, View } from "./spans.ts";
 
 export interface Section {
   title: string | null;
   lines: Line[];
   /** The most lines that a message gives it, room permitting. The rest are counted. */
   most: number;
+  /** The command that lists what a message has no room for. */
+  listedBy?: string;
 }
 
 export interface Layout {
@@ -18,39 +23,61 @@ export interface Layout {
   sections: Section[];
 }
 
-/** The one layout behind Telegram and the terminal. `brief` shortens what the user has read before. */
-export function layOut(report: Report, view: View, brief: boolean): Layout {
+const STATUS = "heartbeat status";
+
+/** The one layout behind every channel. */
+export function layOut(report: Report, view: View): Layout {
+  const mail = report.mail.map(({ from, text }) => [{ text: `✉️ ${from}: ${text}` }]);
   const notes = [...scopeNote(report), ...report.notices, ...gapNote(report.gaps, view)];
-  const footer = { title: null, lines: notes.map((text) => [{ text: shorten(text, 400) }]), most: 8 };
-  return { headline: headline(report), sections: [...sections(report, view, brief), footer].filter(hasLines) };
+  const closing = [
+    { title: "From your agents", lines: mail, most: Infinity, listedBy: "heartbeat workspace log" },
+    { title: null, lines: notes.map((text) => [{ text: shorten(text, 400) }]), most: 8 },
+  ];
+  return { headline: headline(report), sections: [...sections(report, view), ...closing.filter(hasLines)] };
 }
 
-export function sections(
-  items: { findings: FindingItem[]; causes: CauseItem[] },
-  view: View,
-  brief: boolean,
-): Section[] {
-  const { findings, causes } = items;
+export function sections(open: Pick<Report, "findings" | "causes" | "waiting">, view: View): Section[] {
+  const { findings, causes } = open;
+  const all = itemsOf(findings, view.now);
+  const isFolded = ({ isOld, reason }: Item) => view.brief && isOld && (reason === "open" || reason === "muted");
+  const items = all.filter((item) => !isFolded(item)).sort((one, other) => Number(one.isOld) - Number(other.isOld));
   const lines = (...reasons: Reason[]) =>
-    findings
-      .filter((item) => reasons.includes(item.reason))
-      .map((item) => findingLine(item, view, brief && item.reason !== "new"));
+    reasons.flatMap((reason) => items.filter((item) => item.reason === reason).map((item) => itemLine(item, view)));
   const has = (reason: Reason, among: { reason: Reason }[]) => among.some((item) => item.reason === reason);
   const title = (name: string, among: { reason: Reason }[]) =>
     has("reminder", among) && !has("new", [...findings, ...causes]) ? `Reminder: ${name.toLowerCase()}` : name;
+
   const mended = causes.filter((item) => !isOpen(item));
   const checkedAgain = mended.length > 0 ? [checkedAgainLine(mended)] : [];
+  const waiting = open.waiting.toSorted(
+    (one, other) => Number(one.isTold) - Number(other.isTold) || other.since - one.since,
+  );
+  const untold = waiting.filter(({ isTold }) => !isTold).length;
   return [
-    { title: "New", lines: lines("new"), most: Infinity },
-    { title: title("Not checked", causes), lines: causeLines(causes.filter(isOpen), view), most: 8 },
+    { title: "New", lines: lines("new"), most: Infinity, listedBy: STATUS },
+    { title: title("Not checked", causes), lines: causeLines(causes.filter(isOpen), view), most: 8, listedBy: STATUS },
+    {
+      title: "Waiting for you",
+      lines: waiting.map((each) => waitingLine(each, view)),
+      most: Math.max(5, untold),
+      listedBy: STATUS,
+    },
     { title: "Resolved", lines: [...checkedAgain, ...lines("resolved", "came-and-went")], most: 8 },
-    { title: title("Still open", findings), lines: [...lines("reminder"), ...lines("open")], most: 5 },
-    { title: "Muted", lines: lines("muted"), most: 3 },
+    { title: "No longer watched", lines: lines("dropped"), most: 8 },
+    { title: title("Still open", findings), lines: lines("reminder", "open"), most: 5, listedBy: STATUS },
+    { title: "Being worked on", lines: lines("working"), most: 5, listedBy: STATUS },
+    { title: "Muted", lines: lines("muted"), most: 3, listedBy: STATUS },
+    { title: null, lines: foldedLine(all.filter(isFolded)), most: 1 },
   ].filter(hasLines);
 }
 
 function hasLines(section: Section): boolean {
   return section.lines.length > 0;
+}
+
+function foldedLine(items: Item[]): Line[] {
+  const count = items.flatMap(({ findings }) => findings).length;
+  return count === 0 ? [] : [[{ text: `${counted(count, "older finding")} without news for a week: see ${STATUS}` }]];
 }
 
 function scopeNote({ observation: { coverage, repos } }: Report): string[] {
@@ -59,7 +86,7 @@ function scopeNote({ observation: { coverage, repos } }: Report): string[] {
 
 function gapNote(gaps: Gap[], { now, zone }: View): string[] {
   if (gaps.length === 0) return [];
-  const spans = gaps.slice(-3).map(({ from, to }) => `${formatMoment(from, now, zone)}–${formatMoment(to, now, zone)}`);
+  const spans = gaps.slice(-3).map(({ from, to }) => formatSpan(from, to, now, zone));
   const earlier = gaps.length > 3 ? ` and in ${counted(gaps.length - 3, "earlier gap")}` : "";
   return [`No beats ${spans.join(", ")}${earlier}`];
 }

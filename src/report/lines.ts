@@ -1,50 +1,67 @@
-import { type CauseEntry, isOpen, scopeKey, since } from "../ledger/ledger.ts";
-import type { CauseItem, FindingItem } from "../ledger/report.ts";
-import { type Cause, CHECKS, EVERYTHING, type Kind } from "../ledger/types.ts";
+import { KINDS } from "../ledger/kinds.ts";
+import { isOpen, since, type WaitingEntry } from "../ledger/ledger.ts";
+import { type FindingItem, isNew } from "../ledger/report.ts";
+import { subjectOf } from "../ledger/target.ts";
+import type { Target } from "../ledger/types.ts";
 import { formatDuration, MINUTE } from "../system/duration.ts";
-import { counted, oneLine, shorten, someOf } from "../system/text.ts";
-import { formatMoment, type Zone } from "../system/time.ts";
-
-/** A stretch of a line. Only a `command` can be tapped, and only a `url` is a link. */
-export interface Span {
-  text: string;
-  url?: string | null;
-  role?: "heading" | "faint" | "command";
-}
-
-export type Line = Span[];
-
-export interface View {
-  now: number;
-  zone: Zone;
-  /** Ids are shown as commands that the bot will hear. */
-  tappable: boolean;
-}
+import { oneLine, shorten } from "../system/text.ts";
+import { formatMoment } from "../system/time.ts";
+import type { Item } from "./items.ts";
+import type { Line, Span, View } from "./spans.ts";
 
 const GIST_LENGTH = 36;
-
-const ICONS: Record<Kind, string> = {
-  watched: "🔴",
-  release: "🔴",
-  blocker: "🚧",
-  command: "❗",
-  pull: "🟠",
-  branch: "🟠",
-  review: "💬",
-  stale: "💤",
-};
+const MOST_ROWS = 4;
+const NEW_ROW: Span = { text: "\n" };
 
 /** News gets room. What the user has read before gets two or three rows of a phone. */
-export function findingLine(item: FindingItem, view: View, brief: boolean): Line {
-  const { finding, scope } = item;
-  const place = [scope.repo && shorten(scope.repo, 60), shorten(finding.subject, brief ? 32 : 70)];
-  const facts = [brief ? gist(finding.detail) : shorten(finding.detail, 160), timing(item, view)].filter(Boolean);
-  const line: Line = [
-    { text: `${icon(item)} ` },
-    { text: place.filter(Boolean).join(" "), url: finding.url },
-    { text: facts.map((fact) => ` · ${fact}`).join("") },
+export function itemLine({ findings }: Item, view: View): Line {
+  const [first] = findings;
+  const isBrief = view.brief && !findings.some(isNew);
+  const holder = findings.find(({ finding }) => finding.holder)?.finding.holder;
+  const circumstances = [holder && `in ${shorten(holder.name, 30)}`, timing(findings, view)];
+  const start = [
+    { text: `${icon(findings)} ` },
+    place(first.scope.repo, first.finding.target, first.finding.url, isBrief),
   ];
-  return isOpen(item) ? [...line, { text: "  " }, handle(item, view)] : line;
+  if (findings.length === 1) {
+    const facts = [detailOf(first, isBrief), ...circumstances];
+    return [...start, joined(facts), ...handles(first, view), ...whyRow(first, view)];
+  }
+  const shown = view.brief ? findings.slice(0, MOST_ROWS) : findings;
+  const rows = shown.flatMap((each) => [
+    NEW_ROW,
+    { text: `– ${detailOf(each, isBrief)}${each.mute ? " · muted" : ""}` },
+    ...handles(each, view),
+    ...whyRow(each, view),
+  ]);
+  const rest =
+    findings.length > shown.length ? [NEW_ROW, { text: `– and ${findings.length - shown.length} more` }] : [];
+  return [...start, joined(circumstances), ...rows, ...rest];
+}
+
+export function waitingLine({ kind, scope, target, url, since, isTold }: WaitingEntry, view: View): Line {
+  const [sign, words] = kind === "review" ? ["👀", "your review is asked"] : ["🟢", "ready to merge"];
+  return [
+    { text: `${sign} ` },
+    place(scope.repo, target, url, view.brief && isTold),
+    joined([words, age(since, view)]),
+  ];
+}
+
+function place(repo: string | null, target: Target, url: string | null, isBrief: boolean): Span {
+  const names = [repo && shorten(repo, 60), shorten(subjectOf(target), isBrief ? 32 : 70)];
+  return { text: names.filter(Boolean).join(" "), url };
+}
+
+function joined(facts: (string | undefined)[]): Span {
+  return { text: facts.map((fact) => (fact ? ` · ${fact}` : "")).join("") };
+}
+
+/** An agent's open question is never cut, since the user may answer from any message that shows it. */
+function detailOf(item: FindingItem, isBrief: boolean): string {
+  const { detail, target } = item.finding;
+  if (target.workspace && (item.reason === "came-and-went" || (isOpen(item) && !item.mute))) return detail;
+  return isBrief ? gist(detail) : shorten(detail, 160);
 }
 
 /** Cut between parts where that leaves enough: `CI › unit-tests` of `CI › unit-tests › Run the whole suite`. */
@@ -54,68 +71,39 @@ function gist(detail: string): string {
   return end >= GIST_LENGTH / 4 ? detail.slice(0, end) : shorten(detail, GIST_LENGTH);
 }
 
-function icon(item: FindingItem): string {
-  if (!isOpen(item)) return "✅";
-  return item.mute ? "🔕" : ICONS[item.finding.kind];
+function whyRow(item: FindingItem, { details, brief }: View): Line {
+  const { why, target } = item.finding;
+  const isWanted = !brief || isNew(item) || item.reason === "reminder" || (target.workspace && !item.mute);
+  const isAllowed = details === "trusted" ? !target.byStranger : details;
+  return why && isAllowed && isOpen(item) && isWanted ? [NEW_ROW, { text: `↳ ${shorten(why, 300)}` }] : [];
 }
 
-function timing(item: FindingItem, { now, zone }: View): string {
-  const moment = (instant: number) => formatMoment(instant, now, zone);
-  if (item.mute) {
-    const { by, until } = item.mute;
-    return ["muted", by && `by ${shorten(oneLine(by), 30)}`, until && `until ${moment(until)}`]
-      .filter(Boolean)
-      .join(" ");
-  }
-  if (item.ended !== null) return item.reason === "came-and-went" ? `came and went by ${moment(item.ended)}` : "";
-  const age = now - since(item);
-  return age < MINUTE ? "" : formatDuration(age);
+function icon(findings: Item["findings"]): string {
+  const [first] = findings;
+  if (!isOpen(first)) return first.dropped ? "➖" : "✅";
+  const loudest = findings.find(({ mute }) => !mute);
+  return loudest ? KINDS[loudest.finding.kind].icon : "🔕";
 }
 
-function handle({ id, mute }: FindingItem, { tappable }: View): Span {
-  return tappable
-    ? { text: `/${mute ? "unmute" : "mute"}_${id}`, role: "command" }
-    : { text: `[${id}]`, role: "faint" };
+function timing(findings: Item["findings"], view: View): string {
+  const [{ mute, ended, dropped, reason }] = findings;
+  const moment = (instant: number) => formatMoment(instant, view.now, view.zone);
+  if (dropped) return dropped;
+  if (ended !== null) return reason === "came-and-went" ? `came and went by ${moment(ended)}` : "";
+  if (!mute || findings.length > 1) return age(Math.min(...findings.map(since)), view);
+  const { by, until } = mute;
+  return ["muted", by && `by ${shorten(oneLine(by), 30)}`, until && `until ${moment(until)}`].filter(Boolean).join(" ");
 }
 
-/** Those that sound come first. */
-export function causeLines(items: CauseItem[], { now }: View): Line[] {
-  const ordered = items.toSorted((a, b) => Number(b.reason === "new") - Number(a.reason === "new"));
-  return describeCauses(ordered, now).map((text) => [{ text: `⚠️ ${text}` }]);
+function age(start: number, { now }: View): string {
+  return now - start < MINUTE ? "" : formatDuration(now - start);
 }
 
-/** One text a cause, however many scopes it stops. */
-export function describeCauses(entries: CauseEntry[], now: number): string[] {
-  const groups = new Map<string, CauseEntry[]>();
-  for (const entry of entries) {
-    const words = causeWords(entry.cause);
-    const group = groups.get(words) ?? [];
-    group.push(entry);
-    groups.set(words, group);
-  }
-  return [...groups].map(([words, group]) => {
-    const age = now - Math.min(...group.map((entry) => entry.began));
-    const lasted = age < MINUTE ? "" : ` · ${formatDuration(age)}`;
-    return `${scopeNames(group)}${lasted}: ${shorten(words, 500)}`;
-  });
-}
-
-export function causeWords({ reason, mend }: Cause): string {
-  return [`${reason.replace(/\.$/, "")}.`, mend].filter(Boolean).join(" ");
-}
-
-export function checkedAgainLine(items: CauseItem[]): Line {
-  return [{ text: `✅ Checked again: ${scopeNames(items)}` }];
-}
-
-/** `acme/app (CI, reviews)`, `7 repositories (CI)`, `disk (commands)`. */
-function scopeNames(items: CauseEntry[]): string {
-  const scopes = items.map((item) => item.scope);
-  if (scopes.some((scope) => scopeKey(scope) === scopeKey(EVERYTHING))) return "everything";
-  const repos = [...new Set(scopes.flatMap((scope) => scope.repo ?? []))];
-  const local = [...new Set(scopes.filter((scope) => !scope.repo).map((scope) => scope.part ?? "workspaces"))];
-  const places = [...(repos.length > 3 ? [counted(repos.length, "repository", "repositories")] : repos), ...local];
-  const checks = [...new Set(scopes.map((scope) => CHECKS[scope.check].subject))];
-  const names = places.map((place) => shorten(oneLine(place), 60));
-  return `${someOf(names, 4)} (${checks.join(", ")})`;
+function handles(item: FindingItem, { tappable }: View): Line {
+  const { id, mute, finding } = item;
+  if (!isOpen(item)) return [];
+  if (!tappable) return [{ text: "  " }, { text: `[${id}]`, role: "faint" }];
+  const hasMore = item.reason === "new" && Boolean(finding.target.run?.job ?? finding.target.feedback);
+  const verbs = [...(hasMore ? ["show"] : []), mute ? "unmute" : "mute"];
+  return verbs.flatMap((verb): Line => [{ text: "  " }, { text: `/${verb}_${id}`, role: "command" }]);
 }

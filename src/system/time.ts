@@ -61,3 +61,16 @@ export function formatMoment(instant: number, now: number, zone: Zone): string {
   if (hoursAway < 20) return clock;
   return `${hoursAway < 6 * 24 ? weekday : date} ${clock}`;
 }
+
+/** `09:30–11:00` within today, else with its days: `Fri 18:00–Mon 08:12`. */
+export function formatSpan(from: number, to: number, now: number, zone: Zone): string {
+  const [start, end, today] = [from, to, now].map((instant) => localTime(instant, zone)) as [
+    LocalTime,
+    LocalTime,
+    LocalTime,
+  ];
+  if (start.date === end.date && end.date === today.date) return `${start.clock}–${end.clock}`;
+  const withDay = ({ date, weekday, clock }: LocalTime) =>
+    `${now - from < 6 * 24 * 3_600_000 ? weekday : date} ${clock}`;
+  return `${withDay(start)}–${start.date === end.date ? end.clock : withDay(end)}`;
+}

@@ -69,7 +69,7 @@ test.each([
   ],
   [
     "a thread that half a look missed is not news later",
-    [threads("a", "b"), [{ ...threads("a")[0], cause: OUTAGE }], threads("a", "b")],
+    [threads("a", "b"), [{ ...threads("a")[0], unchecked: OUTAGE }], threads("a", "b")],
     ["alert new 🔔", "alert open open", "alert open"],
   ],
 ])("%s", (_, steps, expected) => {
@@ -138,7 +138,7 @@ describe("a mute", () => {
     beats.mutes = [{ id, marks: ["1"], until, by: null }];
     return beats;
   }
-  const ended = (beats, report) => endedMutes(beats.mutes, beats.ledger, report.observation, beats.now).length;
+  const ended = (beats) => endedMutes(beats.mutes, beats.ledger, beats.now).length;
 
   test.each([
     ["holds back the reminder, and is no all-clear", null, red, "alert muted", 0],
@@ -149,12 +149,13 @@ describe("a mute", () => {
   ])("%s", (_, until, inspections, expected, endings) => {
     const beats = muted(until);
     const report = beats.next(inspections, { after: 5 * HOUR });
-    expect([describeReport(report), ended(beats, report)]).toEqual([expected, endings]);
+    expect([describeReport(report), ended(beats)]).toEqual([expected, endings]);
   });
 
   test("outlasts the loss of the ledger, also during an outage", () => {
     const beats = Object.assign(new Beats(), { mutes: muted().mutes });
-    expect(ended(beats, beats.next(down))).toBe(0);
+    beats.next(down);
+    expect(ended(beats)).toBe(0);
     expect(describeReport(beats.next(red))).toBe("alert muted");
   });
 });
@@ -173,11 +174,11 @@ describe("scope", () => {
     const beats = new Beats();
     beats.next([...red, site]);
     const report = beats.next([site]);
-    expect([describeReport(report), report.notices]).toEqual([
-      "clear",
-      ["No longer checked: 1 open finding of acme/app."],
+    expect([describeReport(report), report.findings[0].dropped]).toEqual([
+      "clear dropped",
+      "the config no longer watches it",
     ]);
-    expect(beats.next([site]).notices).toEqual([]);
+    expect(beats.next([site]).findings).toEqual([]);
   });
 
   test("a beat that could not learn what to watch drops nothing", () => {

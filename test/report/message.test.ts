@@ -4,7 +4,7 @@ import { Bot } from "../../src/channels/telegram/bot.ts";
 import { Chat } from "../../src/channels/telegram/chat.ts";
 import { renderMessage } from "../../src/channels/telegram/message.ts";
 import { clean } from "../../src/ledger/clean.ts";
-import { KINDS } from "../../src/ledger/types.ts";
+import { KIND_NAMES } from "../../src/ledger/kinds.ts";
 import { layOut } from "../../src/report/layout.ts";
 import { HOUR, MINUTE } from "../../src/system/duration.ts";
 import { createHttp } from "../../src/system/http.ts";
@@ -12,7 +12,7 @@ import { BAD_TOKEN, Beats, finding, inspection, OUTAGE, observation, START } fro
 import { autoLinks, FakeTelegram, serve } from "../support/index.ts";
 
 const render = (report, tappable = false) =>
-  renderMessage(layOut(report, { now: report.now, zone: "UTC", tappable }, true));
+  renderMessage(layOut(report, { now: report.now, zone: "UTC", tappable, brief: true, details: true }));
 const withoutIds = (text) => text.replace(/\[\w{5}\]/g, "[id]");
 const repos = (count) => Array.from({ length: count }, (_, index) => `acme/repo-${index}`);
 
@@ -125,7 +125,7 @@ test("whatever people write, Telegram takes the message whole, and nothing in it
     "http://intranet/job",
     "https://a b",
   );
-  const someFinding = fc.record({ subject: text, detail: text, url, kind: fc.constantFrom(...KINDS) });
+  const someFinding = fc.record({ subject: text, detail: text, why: text, url, kind: fc.constantFrom(...KIND_NAMES) });
   const someCause = fc.option(text.map((reason) => ({ ...BAD_TOKEN, reason })));
   const scope = fc.record({ findings: fc.array(someFinding, { maxLength: 15, size: "max" }), cause: someCause });
   const beat = fc.record({ scopes: fc.array(scope, { maxLength: 20, size: "max" }), notices: fc.array(text) });

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { loadHabits } from "../../config/last-good.ts";
+import { lastGoodConfig, loadLastGood } from "../../config/last-good.ts";
 import { loadConfig } from "../../config/load.ts";
-import { type Config, defaultConfig } from "../../config/schema.ts";
+import type { Config } from "../../config/schema.ts";
+import { forChannel } from "../../ledger/acknowledge.ts";
 import { isLate } from "../../ledger/history.ts";
 import { loadLedger } from "../../ledger/store.ts";
 import { type BeatJson, beatJson } from "../../report/json.ts";
@@ -10,7 +11,7 @@ import { MINUTE } from "../../system/duration.ts";
 import { UserError } from "../../system/errors.ts";
 import { takeLock } from "../../system/lock.ts";
 import type { Context } from "../context.ts";
-import { type Connected, connected } from "../runtime.ts";
+import { type Runtime, withRuntime } from "../runtime.ts";
 import { deliver } from "./deliver.ts";
 import { followUp } from "./follow-up.ts";
 import { blind, gatheringDeadline, look } from "./look.ts";
@@ -43,29 +44,36 @@ export async function runBeat(context: Context, options: BeatOptions): Promise<O
   const release = options.dryRun ? () => {} : await lock(context, config);
   if (!release) return null;
   try {
-    return await connected(context, config, (run) => beat(run, options, fault));
+    return await withRuntime(context, config, (run) => beat(run, options, fault));
   } finally {
     release();
   }
 }
 
-async function beat(run: Connected, options: BeatOptions, setupFault: unknown): Promise<Outcome> {
+async function beat(run: Runtime, options: BeatOptions, setupFault: unknown): Promise<Outcome> {
   const now = run.now();
   const stop = gatheringDeadline(run.config.timeout);
-  const before = loadLedger(run.home);
-  if (!run.terminal.interactive && isLate(before, run.config.every, now)) await waitForNetwork(run);
-  if (!options.dryRun) run.chat?.bot.connectEarly();
+  const stored = loadLedger(run.home);
+  const before = run.channel.name === "terminal" ? stored : forChannel(stored);
+  if (!run.observer.isPerson && isLate(before, run.config.every, now)) await waitForNetwork(run);
+  if (!options.dryRun) run.channel.chat?.bot.connectEarly();
 
-  const sight = setupFault ? blind(run, setupFault) : await look(run, { ...options, stop });
+  const sight = setupFault ? blind(run, setupFault) : await look(run, before, { ...options, stop });
   const { ledger, report } = recordSight(run, before, sight, now, options.dryRun);
-  const receipt = await deliver(run, report, ledger.quietMessage, options);
+  const receipt = await deliver(run, report, ledger, options);
   if (!options.dryRun) {
     recordDelivery(run, ledger, report, receipt);
     await followUp(run, sight, report, receipt);
   }
   return {
-    json: beatJson(report, receipt.delivery, receipt.text),
-    layout: layOut(report, { now, zone: run.config.timezone, tappable: false }, false),
+    json: beatJson(report, receipt.delivery, receipt.text, { untrusted: run.observer.isPerson }),
+    layout: layOut(report, {
+      now,
+      zone: run.config.timezone,
+      tappable: false,
+      brief: false,
+      details: run.observer.isPerson || "trusted",
+    }),
     changed: report.changed,
     unsent: receipt.delivery === "sent" ? null : receipt.why,
     fault: sight.fault,
@@ -73,16 +81,16 @@ async function beat(run: Connected, options: BeatOptions, setupFault: unknown): 
 }
 
 /** A broken config is reported like anything else, at the hours and in the place of the last one that worked. */
-function readSetup({ home, secrets, terminal }: Context, { repos }: BeatOptions): { config: Config; fault: unknown } {
+function readSetup({ home, secrets, observer }: Context, { repos }: BeatOptions): { config: Config; fault: unknown } {
   try {
     const config = loadConfig(home);
     // A scheduled beat must not turn to whatever clone it starts in, and call that all clear.
-    if (!config.repos && repos.length === 0 && !terminal.interactive && loadHabits(home)) {
+    if (!config.repos && repos.length === 0 && !observer.isPerson && loadLastGood(home)) {
       throw new UserError(`${home.config} is gone.`, { mend: "Put it back, or run: heartbeat init" });
     }
     return { config, fault: secrets.fault };
   } catch (fault) {
-    return { config: { ...defaultConfig(), ...loadHabits(home), model: undefined }, fault };
+    return { config: { ...lastGoodConfig(home), model: undefined }, fault };
   }
 }
 

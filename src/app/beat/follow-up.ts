@@ -1,15 +1,14 @@
+import type { Receipt } from "../../channels/types.ts";
 import { isOpen } from "../../ledger/ledger.ts";
 import type { Report } from "../../ledger/report.ts";
-import { reportedFinding } from "../../report/json.ts";
-import { writeLog } from "../../system/log.ts";
-import type { Connected } from "../runtime.ts";
-import type { Receipt } from "./deliver.ts";
+import { findingForAgent } from "../../report/json.ts";
+import type { Runtime } from "../runtime.ts";
 import { hasTasks, type Sight } from "./look.ts";
 import { ping } from "./ping.ts";
 
 /** What comes after the message, and so can neither delay nor change it: the log, the ping, the model and tasks. */
-export async function followUp(run: Connected, sight: Sight, report: Report, receipt: Receipt): Promise<void> {
-  const log = (line: string) => writeLog(run.home.log, run.now(), run.secrets.redact(line));
+export async function followUp(run: Runtime, sight: Sight, report: Report, receipt: Receipt): Promise<void> {
+  const { log } = run;
   const isFullBeat = report.observation.coverage !== "some";
   log(summary(report, receipt, run.now() - report.now));
 
@@ -20,7 +19,7 @@ export async function followUp(run: Connected, sight: Sight, report: Report, rec
   const news = report.findings.filter((item) => item.reason === "new");
   if (run.config.model && receipt.delivery === "sent" && report.sound && news.length > 0) {
     const { addNote } = await import("../tasks/note.ts");
-    await addNote(run, news.map(reportedFinding), receipt.messageId);
+    await addNote(run, news.map(findingForAgent), receipt.messageId);
   }
   if (isFullBeat && hasTasks(run)) {
     const { runDueTasks } = await import("../tasks/tasks.ts");

@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { agentFolder } from "../../config/load.ts";
 import { clean } from "../../ledger/clean.ts";
-import { EVERYTHING, type Notice, type Observation } from "../../ledger/types.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { allEnded, EVERYTHING, type Notice, notChecked, type Observation, RESOLVED } from "../../ledger/types.ts";
 import { SECOND } from "../../system/duration.ts";
 import { errorMessage, UserError } from "../../system/errors.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 const TIME_TO_DELIVER = 30 * SECOND;
 
@@ -22,16 +23,17 @@ export function gatheringDeadline(timeout: number): AbortSignal {
 
 /** Listens to the chat and runs the checks, side by side. */
 export async function look(
-  run: Connected,
+  run: Runtime,
+  ledger: Ledger,
   options: { repos: string[]; dryRun: boolean; stop: AbortSignal },
 ): Promise<Sight> {
   try {
     const [seen, heard, taskFaults] = await Promise.all([
-      import("../collect/collect.ts").then(({ inspect }) => inspect(run, options)),
+      import("../collect/collect.ts").then(({ collect }) => collect(run, ledger, options)),
       listenIfAllowed(run, options.dryRun),
       hasTasks(run) ? import("../tasks/tasks.ts").then((tasks) => tasks.taskFaults(run)) : [],
     ]);
-    const inspections = [...seen.inspections, { ...EVERYTHING, findings: [], cause: null }];
+    const inspections = [...seen.inspections, { ...EVERYTHING, ...allEnded(RESOLVED) }];
     const notices = [...seen.notices, ...heard, ...taskFaults];
     return { observation: clean({ ...seen, inspections, notices }, run.secrets.redact), fault: null };
   } catch (fault) {
@@ -39,25 +41,25 @@ export async function look(
     if (fault instanceof UserError && (options.repos.length > 0 || !run.config.repos)) throw fault;
     return blind(run, fault);
   } finally {
-    run.terminal.progress(null);
+    run.observer.progress(null);
   }
 }
 
 /** A beat that can check nothing still says so. */
-export function blind({ secrets }: Connected, fault: unknown): Sight {
+export function blind({ secrets }: Runtime, fault: unknown): Sight {
   const mend = fault instanceof UserError ? fault.mend : "Run heartbeat doctor.";
   const key = fault instanceof UserError ? "broken-setup" : "crash";
   const cause = { key, reason: errorMessage(fault), mend, needsUser: true };
-  const inspections = [{ ...EVERYTHING, findings: [], cause }];
+  const inspections = [{ ...EVERYTHING, ...notChecked(cause) }];
   return { observation: clean({ inspections, repos: [], coverage: "unsure", notices: [] }, secrets.redact), fault };
 }
 
-export function hasTasks({ home, config }: Connected): boolean {
+export function hasTasks({ home, config }: Runtime): boolean {
   return existsSync(join(agentFolder(home, config), "HEARTBEAT.md"));
 }
 
-async function listenIfAllowed(run: Connected, dryRun: boolean): Promise<Notice[]> {
-  if (dryRun || !run.chat || !run.config.telegram.listen) return [];
+async function listenIfAllowed(run: Runtime, dryRun: boolean): Promise<Notice[]> {
+  if (dryRun || !run.channel.chat || !run.config.telegram.listen) return [];
   const { listen } = await import("../chat/listen.ts");
   return listen(run);
 }

@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { telegramApiUrl } from "../../channels/telegram/settings.ts";
 import { githubApiUrl } from "../../github/host.ts";
 import { SECOND } from "../../system/duration.ts";
 import { HttpError } from "../../system/http.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 const LONGEST_WAIT = 90 * SECOND;
 
 /** After waking, the network can take a minute. Returns when both services have answered anything, or time is up. */
-export async function waitForNetwork(run: Connected): Promise<void> {
+export async function waitForNetwork(run: Runtime): Promise<void> {
   const { http, config } = run;
   const signal = AbortSignal.timeout(Math.min(LONGEST_WAIT, Math.floor(config.timeout / 3)));
   const answers = (url: string) =>
@@ -22,13 +21,13 @@ export async function waitForNetwork(run: Connected): Promise<void> {
   await Promise.all(addresses(run).map(waitFor));
 }
 
-function addresses({ secrets, config, chat }: Connected): string[] {
-  const telegram = chat ? [telegramApiUrl(secrets)] : [];
+function addresses({ secrets, config, channel }: Runtime): string[] {
+  const own = channel.origin ? [channel.origin] : [];
   try {
     // Asking for the quota spends none.
-    return config.repos?.length === 0 ? telegram : [...telegram, `${githubApiUrl(secrets)}/rate_limit`];
+    return config.repos?.length === 0 ? own : [...own, `${githubApiUrl(secrets)}/rate_limit`];
   } catch {
     // The checks report a wrong address.
-    return telegram;
+    return own;
   }
 }

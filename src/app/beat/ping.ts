@@ -1,10 +1,10 @@
 import { SECOND } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
 import { oneLine, shorten } from "../../system/text.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 /** Tells the outside service that notices a dead machine. Gives what went wrong, if anything: a ping never fails a beat. */
-export async function ping({ secrets, http }: Connected, delivered: boolean): Promise<string | null> {
+export async function ping({ secrets, http }: Runtime, delivered: boolean): Promise<string | null> {
   try {
     const address = secrets.url("HEARTBEAT_PING_URL");
     if (!address) return null;

@@ -1,14 +1,15 @@
-import { saveHabits } from "../../config/last-good.ts";
+import type { Receipt } from "../../channels/types.ts";
+import { saveLastGood } from "../../config/last-good.ts";
+import { acknowledge } from "../../ledger/acknowledge.ts";
 import { noteGap, recordBeat } from "../../ledger/history.ts";
 import type { Delivery, Ledger } from "../../ledger/ledger.ts";
 import { endedMutes, loadMutes, removeMute } from "../../ledger/mutes.ts";
 import { observe } from "../../ledger/observe.ts";
-import { acknowledge, compose, type Report } from "../../ledger/report.ts";
+import { type Report, reportOf } from "../../ledger/report.ts";
 import { saveLedger } from "../../ledger/store.ts";
 import { withoutMemory } from "../../ledger/unsaved.ts";
 import { errorCode, errorMessage } from "../../system/errors.ts";
-import type { Connected } from "../runtime.ts";
-import type { Receipt } from "./deliver.ts";
+import type { Runtime } from "../runtime.ts";
 import type { Sight } from "./look.ts";
 
 const DISK_FAULTS: Record<string, string> = {
@@ -20,7 +21,7 @@ const DISK_FAULTS: Record<string, string> = {
 
 /** Enters what a beat saw, and saves that before anything is sent, so that a beat killed from here on loses nothing. */
 export function recordSight(
-  run: Connected,
+  run: Runtime,
   before: Ledger,
   sight: Sight,
   now: number,
@@ -35,23 +36,28 @@ export function recordSight(
     observation,
     now,
   );
-  const report = compose(ledger, observation, { now, mutes, remindAfter: config.remindAfter });
+  const report = reportOf(ledger, observation, {
+    now,
+    mutes,
+    remindAfter: config.remindAfter,
+    grace: config.pulls.grace,
+  });
   if (dryRun) return { ledger, report };
 
   const diskFault = tryWriting(() => saveLedger(home, withBeat(ledger, report, "failed")));
-  if (config.repos && !sight.fault) tryWriting(() => saveHabits(home, config));
-  for (const { id } of endedMutes(mutes, ledger, observation, now)) tryWriting(() => removeMute(home.mutes, id));
+  if (config.repos && !sight.fault) tryWriting(() => saveLastGood(home, config));
+  for (const { id } of endedMutes(mutes, ledger, now)) tryWriting(() => removeMute(home.mutes, id));
   if (!diskFault) return { ledger, report };
   const notice = `⚠️ Nothing can be saved in ${home.state}: ${diskFault}. Until that is mended, old findings are listed as new.`;
   return { ledger, report: withoutMemory(report, before, notice, config) };
 }
 
 /** Enters what became of the message. */
-export function recordDelivery({ home }: Connected, ledger: Ledger, report: Report, receipt: Receipt): void {
-  // Printing counts as telling, unless other beats go to Telegram and only this shell lacks the variables.
-  const isPrintEnough = receipt.delivery === "off" && ledger.beats.every(({ delivery }) => delivery === "off");
+export function recordDelivery({ home }: Runtime, ledger: Ledger, report: Report, receipt: Receipt): void {
+  // Printing counts as telling, unless this home has a channel and only this shell lacks the variables.
+  const isPrintEnough = receipt.delivery === "off" && ledger.audience === "terminal";
   let settled = receipt.delivery === "sent" || isPrintEnough ? acknowledge(ledger, report) : ledger;
-  if (receipt.delivery === "sent") settled = { ...settled, quietMessage: receipt.quietMessage };
+  if (receipt.delivery === "sent") settled = { ...settled, quietMessage: receipt.quietMessage ?? null };
   // If this fails the news is told again, and the next message names the disk.
   tryWriting(() => saveLedger(home, withBeat(settled, report, receipt.delivery)));
 }

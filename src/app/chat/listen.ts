@@ -13,7 +13,7 @@ import type { Notice } from "../../ledger/types.ts";
 import { SECOND } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
 import { anySignal } from "../../system/signals.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 import { isKnown, obey, readCommand, UNKNOWN_COMMAND } from "./commands.ts";
 import { InboxMemory } from "./handled.ts";
 import { expiryNotices, findQuestion, keepReply } from "./replies.ts";
@@ -23,10 +23,10 @@ const REQUEST_TIMEOUT = 6 * SECOND;
 const TIME_FOR_PAGES = 10 * SECOND;
 
 /** Applies what the chat has said since the last beat. Never throws: a fault is a notice. */
-export async function listen(run: Connected): Promise<Notice[]> {
+export async function listen(run: Runtime): Promise<Notice[]> {
   try {
     const settings = chatSettings(run.secrets);
-    return settings && run.chat ? await new Listener(run, run.chat, settings).listen() : [];
+    return settings && run.channel.chat ? await new Listener(run, run.channel.chat, settings).listen() : [];
   } catch (error) {
     return [{ text: `Replies and commands could not be read: ${explain(error)}`, lasting: true }];
   }
@@ -37,7 +37,7 @@ class Listener {
   private name: Promise<string> | undefined;
 
   constructor(
-    private readonly run: Connected,
+    private readonly run: Runtime,
     private readonly chat: Chat,
     private readonly settings: ChatSettings,
   ) {
@@ -119,7 +119,7 @@ class Listener {
   }
 
   private bot(): Bot {
-    const { http, deadline } = this.run;
-    return new Bot(http, this.settings, anySignal(deadline, AbortSignal.timeout(REQUEST_TIMEOUT)));
+    const { http, signal } = this.run;
+    return new Bot(http, this.settings, anySignal(signal, AbortSignal.timeout(REQUEST_TIMEOUT)));
   }
 }

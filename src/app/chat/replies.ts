@@ -5,11 +5,11 @@ import type { Notice } from "../../ledger/types.ts";
 import { saveReply } from "../../memory/journal.ts";
 import { askedQuestions, isOpen, QUESTION_MARK, type Question, rememberQuestion } from "../../memory/questions.ts";
 import { DAY } from "../../system/duration.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 /** The question that a message replies to; else, in a private chat, the last one before it while that is open. */
 export function findQuestion(
-  { home }: Connected,
+  { home }: Runtime,
   { chatId, id, sentAt, replyTo }: IncomingMessage,
   { botId, isPrivate }: { botId: number; isPrivate: boolean },
 ): Question | null {
@@ -25,7 +25,7 @@ export function findQuestion(
 
 /** Saves a message in the journal, and gives the answer to it. Throws where it could not be written. */
 export function keepReply(
-  { home, config }: Connected,
+  { home, config }: Runtime,
   message: IncomingMessage,
   question: Question | null,
   isPrivate: boolean,
@@ -39,7 +39,7 @@ export function keepReply(
 }
 
 /** Telegram drops what nobody has fetched for a day. */
-export function expiryNotices({ home, now }: Connected, chat: Chat, listenedAt: number | null): Notice[] {
+export function expiryNotices({ home, now }: Runtime, chat: Chat, listenedAt: number | null): Notice[] {
   const last = askedQuestions(home, chat.id).at(-1);
   if (!last || last.answeredAt !== null) return [];
   const unheardSince = Math.max(listenedAt ?? 0, last.askedAt);

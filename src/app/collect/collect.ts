@@ -1,21 +1,22 @@
-import { lstatSync } from "node:fs";
-import { MACHINE_CHECKS } from "../../checks/table.ts";
+import { recallFrom, runCheck } from "../../checks/run.ts";
+import { CHECKS } from "../../checks/table.ts";
+import type { Machine } from "../../checks/types.ts";
 import { type Cache, loadCache, saveCache } from "../../github/cache.ts";
 import { GitHub } from "../../github/client.ts";
-import { githubApiUrl } from "../../github/host.ts";
+import { githubApiUrl, webHost } from "../../github/host.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
 import type { Inspection, Notice, Observation } from "../../ledger/types.ts";
 import { DAY } from "../../system/duration.ts";
-import { ifPresent } from "../../system/files.ts";
 import { anySignal } from "../../system/signals.ts";
 import { localTime, type Zone } from "../../system/time.ts";
-import type { Connected } from "../runtime.ts";
-import { gather, type Visit } from "./repos.ts";
+import type { Runtime } from "../runtime.ts";
+import { checkRepos, readAt, type Visit } from "./repos.ts";
 import { choosePatterns, expand, globsIn, selectRepos } from "./selection.ts";
 
 const WARN_OF_EXPIRY_WITHIN = 7 * DAY;
 const FORGET_AFTER = 30 * DAY;
 
-interface InspectOptions {
+interface CollectOptions {
   /** As typed on the command line. */
   repos: string[];
   dryRun: boolean;
@@ -24,53 +25,50 @@ interface InspectOptions {
 }
 
 /** Runs every check, and gives one inspection for each watched scope. Throws only for bad usage. */
-export async function inspect(run: Connected, { repos, dryRun, stop }: InspectOptions): Promise<Observation> {
+export async function collect(run: Runtime, ledger: Ledger, options: CollectOptions): Promise<Observation> {
+  const { repos, dryRun, stop } = options;
   const patterns = await choosePatterns(run, repos);
   const apiUrl = githubApiUrl(run.secrets);
   const cache = loadCache(run.home, apiUrl);
   const finished = new AbortController();
   const github = new GitHub(run, anySignal(stop, finished.signal), cache.tokens);
-  const visit = { run, cache, github, now: run.now() };
+  const visit = { run, cache, github, recall: recallFrom(ledger), now: run.now() };
 
-  const [observation, board, ...machine] = await Promise.all([
-    inspectGitHub(visit, patterns),
-    inspectWorkspaces(visit, dryRun),
-    ...MACHINE_CHECKS.map((check) => check({ ...run, stop })),
-  ]);
+  const [observation, machine] = await Promise.all([checkGitHub(visit, patterns), checkMachine(visit, options)]);
   // Ends requests that were sent ahead and not needed after all.
   finished.abort();
-  run.terminal.progress(null);
+  run.observer.progress(null);
   if (!dryRun && github.tokens.size > 0) saveCache(run.home, apiUrl, worthRemembering(visit), run.secrets.redact);
   return {
     ...observation,
-    inspections: [...observation.inspections, board, ...machine.flat()],
+    inspections: [...observation.inspections, ...machine],
     notices: [...observation.notices, ...expiringTokens(github, run.config.timezone)],
   };
 }
 
 /** The repositories that globs matched last time do not wait for the new listing. */
-async function inspectGitHub(visit: Visit, patterns: string[]): Promise<Observation> {
+async function checkGitHub(visit: Visit, patterns: string[]): Promise<Observation> {
   const expected = expand(visit, patterns);
-  const [selection, early] = await Promise.all([selectRepos(visit, patterns), gather(visit, expected)]);
+  const [selection, early] = await Promise.all([selectRepos(visit, patterns), checkRepos(visit, expected)]);
   const added = selection.repos.filter((name) => !early.has(name));
-  const late = await gather(visit, added, selection.repos.length);
+  const late = await checkRepos(visit, added, selection.repos.length);
   const inspections = selection.repos.flatMap((name) => early.get(name) ?? late.get(name) ?? []);
   return { ...selection, inspections: [...selection.inspections, ...inspections] };
 }
 
-async function inspectWorkspaces(visit: Visit, dryRun: boolean): Promise<Inspection> {
-  if (isAbsent(visit.run.home.board)) return { check: "blockers", repo: null, findings: [], cause: null };
-  const { inspectBoard } = await import("../../checks/board.ts");
-  return inspectBoard(visit, dryRun);
-}
-
-/** A board that is there but cannot be reached is not an empty one. */
-function isAbsent(path: string): boolean {
-  try {
-    return ifPresent(() => lstatSync(path)) === null;
-  } catch {
-    return false;
-  }
+function checkMachine(visit: Visit, { dryRun, stop }: CollectOptions): Promise<Inspection[]> {
+  const { run, recall, now } = visit;
+  const github: Machine["github"] = {
+    host: webHost(visit.github.apiUrl),
+    readAt: (...where) => readAt(visit, ...where),
+  };
+  const machine = { config: run.config, home: run.home, secrets: run.secrets, now, stop, dryRun, github };
+  const inspections = CHECKS.filter((check) => check.on === "machine").flatMap((check) =>
+    (check.parts?.(machine) ?? [undefined]).map((part) =>
+      runCheck(check, { ...machine, part }, { check: check.name, repo: null, part }, recall),
+    ),
+  );
+  return Promise.all(inspections);
 }
 
 /** A date and not a countdown, which would be a new notice every hour. */

@@ -1,17 +1,16 @@
 import pLimit from "p-limit";
 import { fixedStarts } from "../../checks/globs.ts";
-import { REPO_CHECKS } from "../../checks/table.ts";
-import type { Repo, RepoCheck } from "../../checks/types.ts";
+import { type Recall, runCheck } from "../../checks/run.ts";
+import { CHECKS } from "../../checks/table.ts";
 import { type Cache, emptyRepoCache, type RepoCache } from "../../github/cache.ts";
 import type { GitHub } from "../../github/client.ts";
-import { causeOf } from "../../github/faults.ts";
 import { Graph } from "../../github/graph.ts";
 import { ownerOf } from "../../github/names.ts";
 import { askOverviews, firstPageSize, type Overview, type Subject } from "../../github/overview.ts";
 import { Reader } from "../../github/reader.ts";
 import { ownerVariable } from "../../github/tokens.ts";
 import type { Inspection } from "../../ledger/types.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 /** A query takes as long as its repositories together, and costs a point however few they are. */
 const QUERIES_WANTED = 25;
@@ -22,17 +21,22 @@ const REPOS_AT_ONCE = 100;
 
 /** GitHub as one beat sees it. */
 export interface Visit {
-  run: Connected;
+  run: Runtime;
   github: GitHub;
   cache: Cache;
+  recall: Recall;
   now: number;
 }
 
 type Target = Subject & { cache: RepoCache };
 
 /** Runs every repository check on `repos`, those that have waited longest first. They are the last of `total`. */
-export async function gather(visit: Visit, repos: string[], total = repos.length): Promise<Map<string, Inspection[]>> {
-  const { config, terminal } = visit.run;
+export async function checkRepos(
+  visit: Visit,
+  repos: string[],
+  total = repos.length,
+): Promise<Map<string, Inspection[]>> {
+  const { config, observer } = visit.run;
   const interests = { branches: fixedStarts(config.ci.branches), labels: config.blockers.labels };
   const size = Math.min(Math.ceil(repos.length / QUERIES_WANTED), MOST_REPOS_A_QUERY) || 1;
   const targets = repos.map((name) => targetOf(visit.cache, name));
@@ -41,8 +45,8 @@ export async function gather(visit: Visit, repos: string[], total = repos.length
   await pLimit(Math.ceil(REPOS_AT_ONCE / size)).map(inBatches(visit, targets, size), (batch) => {
     const overviewOf = askOverviews(visit.github, batch, interests);
     const inspections = batch.map(async (target) => {
-      done.set(target.name, await inspectRepo(visit, target, overviewOf(target)));
-      terminal.progress(`Checked ${total - repos.length + done.size} of ${total} repositories`);
+      done.set(target.name, await checkRepo(visit, target, overviewOf(target)));
+      observer.progress(`Checked ${total - repos.length + done.size} of ${total} repositories`);
     });
     return Promise.all(inspections);
   });
@@ -74,27 +78,25 @@ function inBatches({ run }: Visit, targets: Target[], size: number): Target[][] 
   return batches;
 }
 
-async function inspectRepo({ run, github, now }: Visit, { name, cache }: Target, overview: Promise<Overview>) {
+async function checkRepo({ run, github, recall, now }: Visit, { name, cache }: Target, overview: Promise<Overview>) {
   const owner = ownerOf(name);
   const rest = new Reader(github, { owner, root: `/repos/${name}` }, cache.replies, now);
   const graph = new Graph(github, owner);
   const repo = { name, config: run.config, now: github.now, overview, rest, graph, notes: cache.notes };
-  const checks = REPO_CHECKS.filter((check) => check.isOn(run.config));
+  const checks = CHECKS.filter((check) => check.on === "repository").filter(({ isOn }) => isOn?.(run.config) ?? true);
   rest.askAhead();
-  const inspections = await Promise.all(checks.map((check) => runCheck(check, repo)));
+  const inspections = await Promise.all(
+    checks.map((check) => runCheck(check, repo, { check: check.name, repo: name }, recall)),
+  );
 
-  const timeOf = ({ check, cause }: Inspection) => (cause && !cause.hidesOnly ? (cache.checkedAt[check] ?? 0) : now);
+  const timeOf = ({ check, unchecked: cause }: Inspection) =>
+    cause && !cause.hidesOnly ? (cache.checkedAt[check] ?? 0) : now;
   cache.checkedAt = Object.fromEntries(inspections.map((inspection) => [inspection.check, timeOf(inspection)]));
   cache.replies = rest.toKeep();
   // What was remembered may be what went wrong.
-  if (inspections.some(({ cause }) => cause?.key === "unexpected")) Object.assign(cache, emptyRepoCache());
+  if (inspections.some(({ unchecked }) => unchecked?.key === "unexpected")) Object.assign(cache, emptyRepoCache());
   cache.askedAt = now;
   return inspections;
-}
-
-async function runCheck(check: RepoCheck, repo: Repo): Promise<Inspection> {
-  const outcome = await check.inspect(repo).catch((error) => ({ findings: [], cause: causeOf(error) }));
-  return { check: check.name, repo: repo.name, ...outcome };
 }
 
 /** A reader for what belongs to no watched repository. What it learns is kept under `root`. */

@@ -9,7 +9,7 @@ import { cloneRepo } from "../../github/remote.ts";
 import type { Cause, Inspection, Notice, Observation } from "../../ledger/types.ts";
 import { UserError } from "../../system/errors.ts";
 import { oneLine, shorten, someOf } from "../../system/text.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 import { readAt, type Visit } from "./repos.ts";
 
 const NO_MATCH: Cause = {
@@ -27,7 +27,7 @@ const TOO_MANY: Cause = {
 };
 
 /** The arguments, else the config's repositories, else the current clone's. */
-export async function choosePatterns({ config, cwd, secrets }: Connected, typed: string[]): Promise<string[]> {
+export async function choosePatterns({ config, cwd, secrets }: Runtime, typed: string[]): Promise<string[]> {
   if (typed.length > 0) return parseArguments(typed);
   if (config.repos) return config.repos;
   const repo = await cloneRepo(cwd, secrets);
@@ -65,7 +65,7 @@ export async function selectRepos(visit: Visit, patterns: string[]): Promise<Obs
   const limit = chosen.size > MAX_REPOS ? TOO_MANY : null;
   const inspections = globsIn(patterns).map((glob): Inspection => {
     const cause = faults.get(glob) ?? (matchesOf(cache, glob, patterns).length === 0 ? NO_MATCH : limit);
-    return { check: "ci", repo: glob, findings: [], cause };
+    return { check: "ci", repo: glob, findings: [], unchecked: cause, endOf: () => null };
   });
   const whole = faults.size > 0 || limit ? "unsure" : "all";
   return {

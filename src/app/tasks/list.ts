@@ -1,3 +1,4 @@
+import type { Shell as Context } from "../../cli/shell.ts";
 import { agentFolder, loadConfig } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
 import { hasGap } from "../../ledger/history.ts";
@@ -8,7 +9,6 @@ import { formatMoment, localTime } from "../../system/time.ts";
 import { type Task, type TaskFault, taskFilePath } from "../../tasks/file.ts";
 import { TaskHistory } from "../../tasks/history.ts";
 import { nextRun } from "../../tasks/slots.ts";
-import type { Context } from "../context.ts";
 import { loadTasks } from "./actions.ts";
 
 const NO_BEATS = "Tasks run only at beats, and there has been none lately. Find out why: heartbeat doctor";

@@ -1,9 +1,7 @@
-import { inertText } from "../../channels/telegram/text.ts";
 import type { ReportedFinding } from "../../report/json.ts";
 import { explain } from "../../system/errors.ts";
-import { writeLog } from "../../system/log.ts";
 import { shorten } from "../../system/text.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 import { think } from "./think.ts";
 
 const MAX_NOTE_LENGTH = 1000;
@@ -12,14 +10,15 @@ const INSTRUCTION =
   "Add a note of three sentences at most: what to look at first, and why. Do not repeat the list.";
 
 /** Follows a delivered alert with the model's note. Whatever goes wrong costs the note and a line in the log. */
-export async function addNote(run: Connected, news: ReportedFinding[], replyTo: number): Promise<void> {
-  const { chat, config } = run;
-  if (!chat || !config.model || run.deadline.aborted) return;
+export async function addNote(run: Runtime, news: ReportedFinding[], replyTo?: number): Promise<void> {
+  const { channel, config } = run;
+  if (!config.model || run.signal.aborted) return;
   try {
     const note = await think(run, { model: config.model, findings: news, instruction: INSTRUCTION });
     // The sign keeps a model's words from passing for a beat's.
-    if (note) await chat.send(inertText(`💭 ${shorten(note, MAX_NOTE_LENGTH)}`), { silent: true, replyTo });
+    if (note)
+      await channel.say({ text: `💭 ${shorten(note, MAX_NOTE_LENGTH)}`, sound: false, isTrusted: false, replyTo });
   } catch (error) {
-    writeLog(run.home.log, run.now(), run.secrets.redact(`No note: ${explain(error)}`));
+    run.log(`No note: ${explain(error)}`);
   }
 }

@@ -1,9 +1,9 @@
+import type { Shell as Context } from "../../cli/shell.ts";
 import { loadConfig } from "../../config/load.ts";
 import { UserError } from "../../system/errors.ts";
 import { oneLine, shorten, someOf } from "../../system/text.ts";
 import { isSameName, type Task, type TaskFile } from "../../tasks/file.ts";
-import type { Context } from "../context.ts";
-import { connected } from "../runtime.ts";
+import { withRuntime } from "../runtime.ts";
 import { compose, describeFault, loadTasks, say } from "./actions.ts";
 
 /** Runs one task now, whatever the hour. Its slots stay as they are. */
@@ -11,11 +11,11 @@ export async function runTask(context: Context, typedName: string): Promise<void
   const { home, terminal } = context;
   const config = loadConfig(home);
   const task = findTask(loadTasks({ home, config }), oneLine(typedName));
-  await connected(context, config, async (run) => {
+  await withRuntime({ ...context, observer: { ...context.observer, note: terminal.print } }, config, async (run) => {
     const text = await compose(run, task);
     if (text === null) return terminal.print("The model had nothing to say (HEARTBEAT_OK), so nothing was sent.");
-    await say(run, task, text, terminal.print);
-    if (run.chat) terminal.print(`Sent "${task.name}".`);
+    await say(run, task, text);
+    if (run.channel.name !== "terminal") terminal.print(`Sent "${task.name}".`);
     else terminal.warn("Telegram is not set up, so nothing was sent. Set it up with: heartbeat init");
   });
 }

@@ -1,25 +1,24 @@
 import type { Notice } from "../../ledger/types.ts";
 import { DAY } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
-import { writeLog } from "../../system/log.ts";
 import { formatMoment } from "../../system/time.ts";
 import type { Task, TaskFile } from "../../tasks/file.ts";
 import { TaskHistory } from "../../tasks/history.ts";
 import { dueSlot } from "../../tasks/slots.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 import { compose, describeFault, loadTasks, say } from "./actions.ts";
 
 const MOST_NOTICES = 3;
 
 /** What keeps tasks from running, for the beat's message. Writes nothing and never throws. */
-export function taskFaults(run: Connected): Notice[] {
+export function taskFaults(run: Runtime): Notice[] {
   const texts = describeFaults(run);
   const shown = texts.slice(0, MOST_NOTICES);
   if (texts.length > MOST_NOTICES) shown.push(`${texts.length - MOST_NOTICES} more in: heartbeat tasks list`);
   return shown.map((text) => ({ text, lasting: true }));
 }
 
-function describeFaults(run: Connected): string[] {
+function describeFaults(run: Runtime): string[] {
   try {
     const file = loadTasks(run);
     return [...file.faults.map((fault) => `${describeFault(fault)} ${fault.mend}`), ...recentFailures(run, file)];
@@ -28,7 +27,7 @@ function describeFaults(run: Connected): string[] {
   }
 }
 
-function recentFailures({ home, config, now }: Connected, file: TaskFile): string[] {
+function recentFailures({ home, config, now }: Runtime, file: TaskFile): string[] {
   const history = new TaskHistory(home, file, now());
   return file.tasks.flatMap((task) => {
     const { failure } = history.of(task);
@@ -39,7 +38,7 @@ function recentFailures({ home, config, now }: Connected, file: TaskFile): strin
 }
 
 /** Runs each task whose slot has come. Never throws. */
-export async function runDueTasks(run: Connected): Promise<void> {
+export async function runDueTasks(run: Runtime): Promise<void> {
   try {
     const now = run.now();
     const file = loadTasks(run);
@@ -51,15 +50,15 @@ export async function runDueTasks(run: Connected): Promise<void> {
     );
     for (const task of tasks) {
       const slot = dueSlot(task.when, history.of(task).doneUntil, now, run.config);
-      if (slot !== null && !run.deadline.aborted) await runSlot(run, task, slot, history);
+      if (slot !== null && !run.signal.aborted) await runSlot(run, task, slot, history);
     }
   } catch (error) {
-    log(run, `Tasks stopped: ${explain(error)}`);
+    run.log(`Tasks stopped: ${explain(error)}`);
   }
 }
 
 /** Throws where the history cannot be written. */
-async function runSlot(run: Connected, task: Task, slot: number, history: TaskHistory): Promise<void> {
+async function runSlot(run: Runtime, task: Task, slot: number, history: TaskHistory): Promise<void> {
   const { doneUntil, unsent } = history.of(task);
   // A task whose run could not be recorded would run on every beat, so the disk is tried first.
   history.record(task, history.of(task));
@@ -74,20 +73,15 @@ async function runSlot(run: Connected, task: Task, slot: number, history: TaskHi
   const pending = { doneUntil, unsent: text && task.action === "think" ? { slot, answer: text } : undefined };
   if (pending.unsent) history.record(task, pending);
   try {
-    // Standard output may be `--json`'s.
-    if (text !== null) await say(run, task, text, run.terminal.warn);
+    if (text !== null) await say(run, task, text);
   } catch (error) {
     return history.record(task, { ...pending, failure: failure(run, task, error) });
   }
   history.record(task, { doneUntil: slot });
-  log(run, `Task "${task.name}" ran`);
+  run.log(`Task "${task.name}" ran`);
 }
 
-function failure(run: Connected, task: Task, error: unknown): { at: number; reason: string } {
-  log(run, `Task "${task.name}" failed: ${explain(error)}`);
+function failure(run: Runtime, task: Task, error: unknown): { at: number; reason: string } {
+  run.log(`Task "${task.name}" failed: ${explain(error)}`);
   return { at: run.now(), reason: run.secrets.redact(explain(error)) };
-}
-
-function log({ home, now, secrets }: Connected, line: string): void {
-  writeLog(home.log, now(), secrets.redact(line));
 }

@@ -9,7 +9,7 @@ import type { ReportedFinding } from "../../report/json.ts";
 import { localTime } from "../../system/time.ts";
 import { untrusted } from "../../system/untrusted.ts";
 import { readTaskFile } from "../../tasks/file.ts";
-import type { Connected } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 const MOST_FINDINGS = 50;
 const NOTHING_TO_SAY = /^[\s*_`"'.!]*HEARTBEAT_OK[\s*_`"'.!]*$/i;
@@ -25,7 +25,7 @@ export interface Request {
 }
 
 /** Gives the model's answer, or null where it has nothing to say. Throws the reason why it gave none. */
-export async function think(run: Connected, request: Request): Promise<string | null> {
+export async function think(run: Runtime, request: Request): Promise<string | null> {
   const answer = await callModel({
     model: request.model,
     prompt: writePrompt(run, request),
@@ -33,16 +33,16 @@ export async function think(run: Connected, request: Request): Promise<string | 
     today: localTime(run.now(), run.config.timezone).date,
     env: run.secrets.childEnvironment(),
     redact: run.secrets.redact,
-    signal: run.deadline,
+    signal: run.signal,
   });
   return NOTHING_TO_SAY.test(answer) ? null : answer;
 }
 
-function writePrompt(run: Connected, { findings, instruction }: Request): string {
+function writePrompt(run: Runtime, { findings, instruction }: Request): string {
   const folder = agentFolder(run.home, run.config);
   const { weekday, date, clock } = localTime(run.now(), run.config.timezone);
   const parts = [
-    readIdentity(folder, { private: run.chat?.isPrivate ?? false }).text,
+    readIdentity(folder, { private: run.channel.isPrivate }).text,
     readGuidance(folder),
     `It is ${weekday} ${date} ${clock}. ${describeCoverage(run)}`,
     untrusted("findings", listFindings(findings)),
@@ -63,7 +63,7 @@ function readGuidance(folder: string): string {
 }
 
 /** A model that took an empty list for an all-clear would give one that is not true. */
-function describeCoverage({ home, config, now }: Connected): string {
+function describeCoverage({ home, config, now }: Runtime): string {
   const ledger = loadLedger(home);
   if (ledger.beats.length === 0 || hasGap(ledger, config.every, now())) return "Nothing has been checked lately.";
   return ledger.causes.some(isOpen) ? "Some checks could not run, so there may be more findings than these." : "";

@@ -1,6 +1,6 @@
 import type { MessageEntity } from "@grammyjs/types";
 import type { Layout, Section } from "../../report/layout.ts";
-import type { Line, Span } from "../../report/lines.ts";
+import type { Line, Span } from "../../report/spans.ts";
 import { activeWords, MAX_MESSAGE_LENGTH, type RichText } from "./text.ts";
 
 /** Each section gets this many lines before any gets more, so a flood of news cannot hide what was not checked. */
@@ -13,19 +13,15 @@ const ROOM = { length: MAX_MESSAGE_LENGTH - 700, entities: 100 - 12, entityBytes
 export function renderMessage({ headline, sections }: Layout): RichText {
   const shown = linesThatFit(sections);
   const spans: Span[] = [{ text: headline }];
-  for (const [index, { title, lines }] of sections.entries()) {
+  for (const [index, { title, lines, listedBy }] of sections.entries()) {
     const count = shown[index] ?? 0;
     const heading: Line[] = title ? [[{ text: title, role: "heading" }]] : [];
     const dropped = lines.length - count;
-    const rest: Line[] = dropped > 0 ? [[{ text: `… and ${dropped} more${whereListed(title)}` }]] : [];
+    const rest: Line[] = dropped > 0 ? [[{ text: `… and ${dropped} more${listedBy ? `: see ${listedBy}` : ""}` }]] : [];
     spans.push({ text: "\n" });
     for (const line of [...heading, ...lines.slice(0, count), ...rest]) spans.push({ text: "\n" }, ...line);
   }
   return toRichText(spans);
-}
-
-function whereListed(title: string | null): string {
-  return title === null || title === "Resolved" ? "" : ": see heartbeat status";
 }
 
 /** For when Telegram refuses the message above: nothing in it can be at fault. */

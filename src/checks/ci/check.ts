@@ -1,9 +1,9 @@
 import type { RunPage, Workflow } from "../../github/actions.ts";
 import { ahead } from "../../github/reader.ts";
 import { type Layout, layoutByRest, type Pull } from "../../github/repository.ts";
-import type { Finding } from "../../ledger/types.ts";
+import { type Finding, type Outcome, RESOLVED } from "../../ledger/types.ts";
 import { openPulls } from "../pulls.ts";
-import type { Outcome, Repo, RepoCheck } from "../types.ts";
+import type { Repo, RepoCheck } from "../types.ts";
 import { confirm } from "./confirm.ts";
 import { describeExternal, describeSwitchedOff, describeTrouble } from "./describe.ts";
 import { type ExternalVerdict, judgeExternal } from "./external.ts";
@@ -18,7 +18,7 @@ import { Survey } from "./survey.ts";
 import { judgeRuns, type Verdict } from "./verdicts.ts";
 import { isCounted, isSwitchedOff, mayBeSwitchedOff, recallWorkflows, watchWorkflows } from "./workflows.ts";
 
-export const ci: RepoCheck = { name: "ci", isOn: () => true, inspect };
+export const ci: RepoCheck = { name: "ci", on: "repository", run: inspect };
 
 async function inspect(repo: Repo): Promise<Outcome> {
   const pulls = ahead(openPulls(repo));
@@ -36,7 +36,11 @@ async function inspect(repo: Repo): Promise<Outcome> {
   const external = repo.config.ci.external ? await judgeExternal(survey, redPlaces) : { verdicts: [], blindSpot: null };
   remember(survey, verdicts, external.verdicts);
   const externalFindings = external.verdicts.map((verdict) => describeExternal(verdict, layout));
-  return { findings: [...findings.values(), ...externalFindings], cause: survey.cause ?? external.blindSpot };
+  return {
+    findings: [...findings.values(), ...externalFindings],
+    endOf: () => RESOLVED,
+    unchecked: survey.cause ?? external.blindSpot,
+  };
 }
 
 function readLayout({ overview, rest, config }: Repo): Promise<Layout> {

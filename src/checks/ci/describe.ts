@@ -3,7 +3,7 @@ import type { Job, Workflow } from "../../github/actions.ts";
 import type { Layout } from "../../github/repository.ts";
 import type { Finding } from "../../ledger/types.ts";
 import { someOf } from "../../system/text.ts";
-import { heading } from "../pulls.ts";
+import { pullTarget } from "../pulls.ts";
 import type { ExternalVerdict } from "./external.ts";
 import type { Place } from "./places.ts";
 import { isLockout } from "./runs.ts";
@@ -23,9 +23,11 @@ export function describeTrouble({ key, place, trouble }: Verdict, particulars: P
   const name = particulars.workflow?.name ?? run.name ?? basename(run.path);
   const path = [isLockout(run) ? "Actions" : name || "workflow", job?.name, job?.step].filter(Boolean).join(" › ");
   const notes = [noteOn(trouble), otherJobs.length > 0 && `${otherJobs.length + 1} jobs failed`];
+  const { kind, target } = locate(place, particulars.isTag || run.event === "release");
   return {
     key,
-    ...locate(place, particulars.isTag || run.event === "release"),
+    kind,
+    target: { ...target, run: { id: run.id, sha: run.sha, job: job?.id, step: job?.step ?? undefined } },
     detail: [path, ...notes].filter(Boolean).join(" · "),
     url: job?.url ?? `${layout.url}/actions/runs/${run.id}`,
     since,
@@ -45,7 +47,7 @@ export function describeSwitchedOff(workflow: Workflow, layout: Layout): Finding
   return {
     key: keyOf({ kind: "watched", name: branch }, workflow.id),
     kind: "watched",
-    subject: branch,
+    target: { branch },
     detail: `${workflow.name} · GitHub switched its schedule off for inactivity`,
     url: `${layout.url}/actions/workflows/${encodeURIComponent(basename(workflow.path))}`,
     since: null,
@@ -68,8 +70,8 @@ export function describeExternal({ key, place, failure }: ExternalVerdict, layou
   };
 }
 
-function locate(place: Place, isRelease: boolean): Pick<Finding, "kind" | "subject"> {
-  if (place.kind === "pull") return { kind: "pull", subject: heading(place.pull) };
-  if (place.kind === "watched") return { kind: "watched", subject: place.name };
-  return { kind: isRelease ? "release" : "branch", subject: place.name };
+function locate(place: Place, isRelease: boolean): Pick<Finding, "kind" | "target"> {
+  if (place.kind === "pull") return { kind: "pull", target: pullTarget(place.pull) };
+  if (place.kind === "watched") return { kind: "watched", target: { branch: place.name } };
+  return { kind: isRelease ? "release" : "branch", target: { branch: place.name } };
 }

@@ -1,15 +1,17 @@
-import { withoutChat } from "../../app/connect-early.ts";
-import type { Context } from "../../app/context.ts";
-import { connected } from "../../app/runtime.ts";
-import { loadHabits } from "../../config/last-good.ts";
+import { withRuntime } from "../../app/runtime.ts";
+import type { Shell as Context } from "../../cli/shell.ts";
+import { lastGoodConfig } from "../../config/last-good.ts";
 import { loadConfig } from "../../config/load.ts";
-import { type Config, defaultConfig } from "../../config/schema.ts";
+import type { Config } from "../../config/schema.ts";
 import { formatDuration } from "../../system/duration.ts";
 import type { Terminal } from "../../system/terminal.ts";
 import { counted, oneLine } from "../../system/text.ts";
 import { refuseEndlessSilence } from "../install/install.ts";
-import { examineBoard, examineFiles, examineLastBeat, examineModel, examinePing, examineSchedule } from "./machine.ts";
-import { examineChat, examineChecks, examineTokens } from "./services.ts";
+import { examineAgents } from "./agents.ts";
+import { examineChat } from "./channel.ts";
+import { examineChecks, examineTokens } from "./github.ts";
+import { examineFiles, examineLastBeat, examinePing, examineSchedule } from "./machine.ts";
+import { examineModel } from "./model.ts";
 import { fault, faultFrom, ok, type Verdict } from "./verdict.ts";
 
 const TOPIC_WIDTH = 10;
@@ -29,17 +31,20 @@ export async function doctor(context: Context): Promise<boolean> {
 
   const config = readableConfig(context);
   // A broken config is one fault: the other tests go by the last one that worked.
-  const settings = config ?? { ...defaultConfig(), ...loadHabits(context.home), model: undefined };
+  const settings = config ?? { ...lastGoodConfig(context.home), model: undefined };
   await examine("Config", () => examineConfig(context));
   await examine("Files", () => examineFiles(context));
-  await examine("GitHub", () => withoutChat(context, settings, examineTokens));
-  if (config) await examine("Checks", () => withoutChat(context, config, (run) => examineChecks(run, verdicts)));
-  await examine("Telegram", () => connected(context, settings, examineChat));
+  await examine("GitHub", () => withRuntime(context, settings, examineTokens, { isSettingUp: true }));
+  if (config)
+    await examine("Checks", () =>
+      withRuntime(context, config, (run) => examineChecks(run, verdicts), { isSettingUp: true }),
+    );
+  await examine("Telegram", () => withRuntime(context, settings, examineChat));
   await examine("Schedule", () => examineSchedule(context, config));
   await examine("Last beat", () => examineLastBeat(context, settings));
   await examine("Model", () => examineModel(context, settings));
   await examine("Ping", () => examinePing(context));
-  await examine("Agents", () => examineBoard(context));
+  await examine("Agents", () => examineAgents(context));
 
   const faults = verdicts.filter(({ level }) => level === "fault").length;
   terminal.print(`\n${faults === 0 ? "No faults" : counted(faults, "fault")}.`);

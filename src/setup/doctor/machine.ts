@@ -1,15 +1,11 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { quote } from "shlex";
-import type { Context } from "../../app/context.ts";
-import { resolvePath } from "../../config/home.ts";
+import type { Shell as Context } from "../../cli/shell.ts";
 import type { Config } from "../../config/schema.ts";
 import { hasGap } from "../../ledger/history.ts";
 import { loadLedger } from "../../ledger/store.ts";
-import { folderHolding } from "../../schedule/command.ts";
 import { findInstalled, type Installed } from "../../schedule/schedulers.ts";
 import { formatDuration, SECOND } from "../../system/duration.ts";
-import { counted } from "../../system/text.ts";
-import { Board } from "../../workspace/board.ts";
 import { schedulersOf } from "../install/install.ts";
 import { runBare, whyItFailed } from "../install/proof.ts";
 import { unsavedVariables } from "../install/variables.ts";
@@ -93,28 +89,9 @@ export function examineLastBeat({ home, now }: Context, { every }: Config): Verd
   return [ok(`${ran}.`)];
 }
 
-export function examineModel({ home, env }: Context, { model }: Config): Verdict[] {
-  if (!model) return [];
-  const [program = ""] = [model.command].flat();
-  const isThere = program.includes("/") ? existsSync(resolvePath(program, home.root)) : folderHolding(program, env);
-  if (isThere) return [ok(`${program} is there. To try it: heartbeat tasks run <a think task>`)];
-  return [fault(`${program} is not installed, or not on PATH.`, "Install it, or change model in config.yaml.")];
-}
-
 export function examinePing({ secrets }: Context): Verdict[] {
   // A ping from here would tell the service that beats are running.
   if (secrets.url("HEARTBEAT_PING_URL")) return [ok("HEARTBEAT_PING_URL is set, and left for beats to call.")];
   const mend = "Optional: add a Healthchecks address to secrets.env, as HEARTBEAT_PING_URL.";
   return [warning("Nothing outside this machine would notice if beats stopped.", mend)];
-}
-
-export function examineBoard({ home, now }: Context): Verdict[] {
-  const workspaces = new Board(home).workspaces();
-  const [latest] = workspaces;
-  if (!latest) {
-    const mend = 'Tell your agents to run, when they are stuck: heartbeat workspace block "<what you need>"';
-    return [warning("No agent has ever reported to the board, so a stuck one would go unseen.", mend)];
-  }
-  const when = `${latest.name}, ${formatDuration(now() - latest.lastSeen)} ago`;
-  return [ok(`The board knows ${counted(workspaces.length, "workspace")}. The last to report was ${when}.`)];
 }

@@ -1,4 +1,4 @@
-import type { Connected } from "../../app/runtime.ts";
+import type { Runtime } from "../../app/runtime.ts";
 import { Bot, TelegramError } from "../../channels/telegram/bot.ts";
 import { Chat } from "../../channels/telegram/chat.ts";
 import { botName, pairingCode, waitForCode } from "../../channels/telegram/pairing.ts";
@@ -27,7 +27,7 @@ export interface ProvenChat {
 }
 
 /** Finds the bot and the chat, and proves both by sending a message. */
-export async function connectChat(run: Connected, guide: Guide, wishes: ChatWishes): Promise<ProvenChat> {
+export async function connectChat(run: Runtime, guide: Guide, wishes: ChatWishes): Promise<ProvenChat> {
   const { bot, token, name } = await findBot(run, guide);
   const listen = wishes.listen ?? (await guide.mayListen(name));
   const { chatId, topic } = wishes;
@@ -39,7 +39,7 @@ export async function connectChat(run: Connected, guide: Guide, wishes: ChatWish
   return { token, listen: false, topic, chatId: typed };
 }
 
-async function findBot({ http, secrets }: Connected, guide: Guide) {
+async function findBot({ http, secrets }: Runtime, guide: Guide) {
   const tryToken = async (token: string, tokenSource: string) => {
     secrets.hide(token);
     const bot = new Bot(http, { apiUrl: telegramApiUrl(secrets), token, tokenSource });

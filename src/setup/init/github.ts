@@ -1,4 +1,4 @@
-import type { Connected } from "../../app/runtime.ts";
+import type { Runtime } from "../../app/runtime.ts";
 import { Secrets } from "../../config/secrets.ts";
 import { recentRepos, signedIn } from "../../github/account.ts";
 import { GitHub } from "../../github/client.ts";
@@ -8,12 +8,12 @@ import { oneLine } from "../../system/text.ts";
 import type { Guide } from "./guide.ts";
 
 /** Finds a token that GitHub accepts. `variables` holds it if it was typed, and so is nowhere else yet. */
-export async function connectGitHub(run: Connected, guide: Guide) {
+export async function connectGitHub(run: Runtime, guide: Guide) {
   let variables: Record<string, string> = {};
   for (;;) {
     const typed = variables.GH_TOKEN !== undefined;
     const secrets = typed ? new Secrets({ ...run.env, ...variables }, run.home.secrets) : run.secrets;
-    const github = new GitHub({ ...run, secrets }, run.deadline);
+    const github = new GitHub({ ...run, secrets }, run.signal);
     try {
       const { login, source } = await signedIn(github);
       guide.say(`Signed in to GitHub as ${oneLine(login)}${typed ? "" : `, with ${source}`}.`);

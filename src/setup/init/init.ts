@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { quote } from "shlex";
 import { runBeat } from "../../app/beat/beat.ts";
-import { withoutChat } from "../../app/connect-early.ts";
-import type { Context } from "../../app/context.ts";
-import type { Connected } from "../../app/runtime.ts";
+import { type Runtime, withRuntime } from "../../app/runtime.ts";
+import type { Shell as Context } from "../../cli/shell.ts";
 import { loadConfig, parseConfig } from "../../config/load.ts";
 import { saveVariables } from "../../config/save-variables.ts";
 import { type Config, defaultConfig } from "../../config/schema.ts";
@@ -51,7 +50,9 @@ export async function init(context: Context, options: InitOptions): Promise<void
     ? (await import("./prompts.ts")).guideWithPrompts(secrets.redact)
     : guideWithoutQuestions(terminal);
 
-  const answers = await withoutChat(context, defaultConfig(), (run) => interview(run, guide, wishes, existing));
+  const answers = await withRuntime(context, defaultConfig(), (run) => interview(run, guide, wishes, existing), {
+    isSettingUp: true,
+  });
   await save(context, guide, answers);
   if (answers.install) await install(context, options.scheduler);
   else await firstBeat(context);
@@ -73,12 +74,12 @@ function readWishes({ secrets }: Context, options: InitOptions) {
   };
 }
 
-async function interview(run: Connected, guide: Guide, wishes: Wishes, existing: Config | null): Promise<Answers> {
+async function interview(run: Runtime, guide: Guide, wishes: Wishes, existing: Config | null): Promise<Answers> {
   const answers = existing ? await completeSetUp(run, guide, wishes, existing) : await newSetUp(run, guide, wishes);
   return { ...answers, install: wishes.install ?? (await guide.mayInstall()) };
 }
 
-async function newSetUp(run: Connected, guide: Guide, wishes: Wishes) {
+async function newSetUp(run: Runtime, guide: Guide, wishes: Wishes) {
   const github = await connectGitHub(run, guide);
   const repos = wishes.repos.length > 0 ? wishes.repos : await guide.repos(github.offerRepos);
   const chat = await connectChat(run, guide, { ...wishes, topic: null });
@@ -91,7 +92,7 @@ async function newSetUp(run: Connected, guide: Guide, wishes: Wishes) {
 }
 
 /** The user's config stays as it is: only the variables that it needs are found. */
-async function completeSetUp(run: Connected, guide: Guide, wishes: Wishes, { repos, telegram }: Config) {
+async function completeSetUp(run: Runtime, guide: Guide, wishes: Wishes, { repos, telegram }: Config) {
   guide.say(`${run.home.config} is there already, and stays as it is.`);
   if (wishes.repos.length > 0 || wishes.timezone || wishes.activeHours) {
     guide.warn("The repositories, time zone or hours given here are not used. Write them in that file.");

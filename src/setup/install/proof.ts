@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import * as z from "zod";
-import type { Context } from "../../app/context.ts";
+import type { Shell as Context } from "../../cli/shell.ts";
 import type { Job } from "../../schedule/types.ts";
 import { MINUTE } from "../../system/duration.ts";
 import { UserError } from "../../system/errors.ts";

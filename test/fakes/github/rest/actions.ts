@@ -60,7 +60,7 @@ function getAttempt(call: Call, repo: Repo, id: string, attempt: string): Reply 
 
 function listJobs(call: Call, repo: Repo, id: string): Reply | undefined {
   const run = findRun(repo, id);
-  const jobs = run?.jobs.map((job, index) => describeJob(run, job, run.attempt * 1000 + index));
+  const jobs = run?.jobs.map((job, index) => describeJob(run, job, run.jobId(index)));
   return jobs && page(call, jobs, (job) => job, "jobs");
 }
 

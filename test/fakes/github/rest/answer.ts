@@ -8,8 +8,9 @@ import { actionsRoutes } from "./actions.ts";
 import { type Call, NOT_FOUND, ok } from "./call.ts";
 import { gitRoutes } from "./git.ts";
 import { issueRoutes } from "./issues.ts";
+import { logRoutes } from "./logs.ts";
 
-const REPO_ROUTES = [...actionsRoutes, ...gitRoutes, ...issueRoutes];
+const REPO_ROUTES = [...actionsRoutes, ...gitRoutes, ...issueRoutes, ...logRoutes];
 
 export function answerRest(call: Call): Reply & { cost: number } {
   const { access, request } = call;

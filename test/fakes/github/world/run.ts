@@ -29,6 +29,7 @@ export interface Job {
   outcome: Outcome;
   /** The step that decided it. */
   step?: string;
+  log?: string | Uint8Array;
 }
 
 export interface RunOptions {
@@ -46,8 +47,11 @@ export interface RunOptions {
   /** The job and step that share the run's outcome. `jobs` replaces all the jobs instead. */
   job?: string;
   step?: string;
+  log?: Job["log"];
   jobs?: Job[];
 }
+
+let nextJobId = 1000;
 
 export class Run {
   readonly id: number;
@@ -62,6 +66,7 @@ export class Run {
   /** The outcomes of the attempts before this one. */
   readonly earlier: Outcome[] = [];
   deleted = false;
+  private readonly jobIds: Record<string, number> = {};
 
   constructor(
     readonly repo: Repo,
@@ -92,13 +97,20 @@ export class Run {
   }
 
   get jobs(): Job[] {
-    const { jobs, job = "unit-tests", step = "Run the suite" } = this.options;
+    const { jobs, job = "unit-tests", step = "Run the suite", log } = this.options;
     if (jobs) return jobs;
     if (this.outcome === "startup_failure") return [];
     return [
       { name: "lint", outcome: this.outcome === "queued" ? "queued" : "success" },
-      { name: job, outcome: this.outcome, step },
+      { name: job, outcome: this.outcome, step, log },
     ];
+  }
+
+  /** Each attempt has jobs of its own. */
+  jobId(index: number): number {
+    const key = `${this.attempt} ${index}`;
+    this.jobIds[key] ??= nextJobId++;
+    return this.jobIds[key];
   }
 
   finish(outcome: Outcome): this {

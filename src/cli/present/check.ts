@@ -1,9 +1,9 @@
+import { runBeat } from "../../app/beat/beat.ts";
 import { renderScreen } from "../../channels/terminal.ts";
 import type { BeatJson } from "../../report/json.ts";
 import { explain, UserError } from "../../system/errors.ts";
 import { writeLog } from "../../system/log.ts";
-import type { Context } from "../context.ts";
-import { runBeat } from "./beat.ts";
+import type { Shell } from "../shell.ts";
 
 const BUSY = "Another beat is running, so this one checked nothing.";
 const NOT_CLEAR = 3;
@@ -16,7 +16,7 @@ export interface CheckOptions {
 }
 
 /** `heartbeat check`: runs a beat, prints it, and gives the exit code. */
-export async function check(context: Context, repos: string[], options: CheckOptions): Promise<number> {
+export async function check(context: Shell, repos: string[], options: CheckOptions): Promise<number> {
   const { terminal } = context;
   const { dryRun = false, json, quiet, exitStatus } = options;
   const log = (line: string) => dryRun || writeLog(context.home.log, context.now(), context.secrets.redact(line));
@@ -44,6 +44,16 @@ export async function check(context: Context, repos: string[], options: CheckOpt
 }
 
 function busyJson(): BeatJson {
-  const unchecked = [{ check: "ci" as const, repo: null, reason: BUSY }];
-  return { status: "incomplete", findings: [], resolved: [], unchecked, repos: 0, delivery: "held", message: BUSY };
+  const unchecked = [{ check: "ci", repo: null, reason: BUSY }];
+  return {
+    status: "incomplete",
+    findings: [],
+    resolved: [],
+    dropped: [],
+    waiting: [],
+    unchecked,
+    repos: 0,
+    delivery: "held",
+    message: BUSY,
+  };
 }

@@ -1,12 +1,10 @@
-import * as z from "zod";
 import { gatheringDeadline, look } from "../../app/beat/look.ts";
-import type { Connected } from "../../app/runtime.ts";
-import { botName } from "../../channels/telegram/pairing.ts";
-import { plainText } from "../../channels/telegram/text.ts";
+import type { Runtime } from "../../app/runtime.ts";
 import { signedIn } from "../../github/account.ts";
 import { GitHub } from "../../github/client.ts";
 import { causeOf } from "../../github/faults.ts";
 import { ownerVariable } from "../../github/tokens.ts";
+import { loadLedger } from "../../ledger/store.ts";
 import type { Cause } from "../../ledger/types.ts";
 import { DAY, formatDuration } from "../../system/duration.ts";
 import { counted, someOf } from "../../system/text.ts";
@@ -15,11 +13,11 @@ import { fault, ok, type Verdict, warning } from "./verdict.ts";
 const EXPIRY_WARNING = 14 * DAY;
 
 /** Each token that the configured repositories need. */
-export async function examineTokens(run: Connected): Promise<Verdict[]> {
+export async function examineTokens(run: Runtime): Promise<Verdict[]> {
   const patterns = run.config.repos?.filter((pattern) => !pattern.startsWith("!"));
   const owners = patterns?.map((pattern) => pattern.replace(/\/.*/, "")) ?? [""];
   const tokenOwners = new Set(owners.map((owner) => (ownerVariable(run.secrets, owner) ? owner : null)));
-  const github = new GitHub(run, run.deadline);
+  const github = new GitHub(run, run.signal);
   return Promise.all([...tokenOwners].map((owner) => examineToken(github, owner, run.now())));
 }
 
@@ -36,14 +34,15 @@ async function examineToken(github: GitHub, owner: string | null, now: number): 
 }
 
 /** A dry run shows missing rights as nothing else can. Causes in `told` have a line already. */
-export async function examineChecks(run: Connected, told: Verdict[]): Promise<Verdict[]> {
+export async function examineChecks(run: Runtime, told: Verdict[]): Promise<Verdict[]> {
   const config = { ...run.config, commands: [] };
-  const { observation } = await look(
-    { ...run, config },
-    { repos: [], dryRun: true, stop: gatheringDeadline(run.config.timeout) },
-  );
+  const { observation } = await look({ ...run, config }, loadLedger(run.home), {
+    repos: [],
+    dryRun: true,
+    stop: gatheringDeadline(run.config.timeout),
+  });
   const causes = new Map<string, { cause: Cause; places: Set<string> }>();
-  for (const { cause, repo } of observation.inspections) {
+  for (const { unchecked: cause, repo } of observation.inspections) {
     if (!cause) continue;
     const places = causes.get(cause.reason)?.places ?? new Set();
     causes.set(cause.reason, { cause, places: places.add(repo ?? "") });
@@ -65,19 +64,4 @@ function faultOfCause({ reason, mend, needsUser }: Cause, places: string[]): Ver
     `${reason.replace(/\.$/, "")}${where}.`,
     mend ?? (needsUser ? null : "If it lasts, check the network and any proxy."),
   );
-}
-
-/** Only a message shows that the bot is not blocked, may write, and has the right topic. */
-export async function examineChat({ chat, config }: Connected): Promise<Verdict[]> {
-  if (!chat) return [fault("Telegram is not set up.", "Run: heartbeat init")];
-  const name = await botName(chat.bot);
-  await chat.send(plainText("A test from heartbeat doctor."), { silent: true });
-  const sent = ok(`@${name} sent a silent test message to chat ${chat.id}.`);
-  if (!config.telegram.listen) return [sent];
-  const { url } = await chat.bot.call("getWebhookInfo", {}, z.object({ url: z.string() }));
-  if (!url) return [sent];
-  return [
-    sent,
-    fault("Another program reads this bot, through a webhook.", "Set telegram.listen to false in config.yaml."),
-  ];
 }

@@ -1,0 +1,3 @@
+import type { RepoRoute } from "./call.ts";
+
+export const logRoutes: RepoRoute[] = [];
