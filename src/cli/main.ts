@@ -4,13 +4,16 @@ import { errorCode, errorMessage, UserError } from "../system/errors.ts";
 import { printable } from "../system/text.ts";
 import { addAgent } from "./agent.ts";
 import { addCheck } from "./check.ts";
+import { addConnect } from "./connect.ts";
 import { addDoctor } from "./doctor.ts";
 import { examples } from "./examples.ts";
 import { addInit } from "./init.ts";
 import { addInstall } from "./install.ts";
+import { addMcp } from "./mcp.ts";
 import { addMemory } from "./memory.ts";
 import { addMute } from "./mute.ts";
 import { createShell, type Shell } from "./shell.ts";
+import { addShow } from "./show.ts";
 import { addStatus } from "./status.ts";
 import { addTasks } from "./tasks.ts";
 import { addWorkspace } from "./workspace.ts";
@@ -19,13 +22,16 @@ const COMMANDS = [
   addInit,
   addCheck,
   addStatus,
+  addShow,
   addMute,
   addInstall,
   addDoctor,
+  addConnect,
   addWorkspace,
   addAgent,
   addMemory,
   addTasks,
+  addMcp,
 ];
 
 export async function main(args: string[]): Promise<void> {

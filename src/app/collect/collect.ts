@@ -10,6 +10,7 @@ import { DAY } from "../../system/duration.ts";
 import { anySignal } from "../../system/signals.ts";
 import { localTime, type Zone } from "../../system/time.ts";
 import type { Runtime } from "../runtime.ts";
+import { explainFailures } from "../show/explain.ts";
 import { checkRepos, readAt, type Visit } from "./repos.ts";
 import { choosePatterns, expand, globsIn, selectRepos } from "./selection.ts";
 
@@ -34,7 +35,10 @@ export async function collect(run: Runtime, ledger: Ledger, options: CollectOpti
   const github = new GitHub(run, anySignal(stop, finished.signal), cache.tokens);
   const visit = { run, cache, github, recall: recallFrom(ledger), now: run.now() };
 
-  const [observation, machine] = await Promise.all([checkGitHub(visit, patterns), checkMachine(visit, options)]);
+  const [observation, machine] = await Promise.all([
+    checkGitHub(visit, patterns).then((seen) => explainFailures(visit, seen, dryRun)),
+    checkMachine(visit, options),
+  ]);
   // Ends requests that were sent ahead and not needed after all.
   finished.abort();
   run.observer.progress(null);
