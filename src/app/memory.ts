@@ -1,43 +1,33 @@
-import type { Shell as Context } from "../cli/shell.ts";
 import { agentFolder, loadConfig } from "../config/load.ts";
 import { writeMissingFiles } from "../memory/folder.ts";
-import { addEntry } from "../memory/logs.ts";
-import { printable } from "../system/text.ts";
+import { addEntry, type NewEntry } from "../memory/logs.ts";
+import type { Recalled } from "../memory/search.ts";
 import { localTime } from "../system/time.ts";
-import { parseLimit, storable } from "./input.ts";
+import type { Context } from "./context.ts";
+import { storable } from "./input.ts";
 
-export function initAgent({ home, terminal }: Context): void {
+/** Writes the templates that the agent folder lacks. */
+export function initAgent({ home }: Context): { folder: string; written: string[]; kept: string[] } {
   const folder = agentFolder(home, loadConfig(home));
-  const { written, kept } = writeMissingFiles(folder);
-  terminal.print(`The agent folder is ${folder}`);
-  if (written.length > 0) terminal.print(`Wrote ${written.join(", ")}.`);
-  if (kept.length > 0) terminal.print(`Left as they were: ${kept.join(", ")}.`);
-  terminal.print("Answer the questions in them, then see what an agent is told: heartbeat agent context");
+  return { folder, ...writeMissingFiles(folder) };
 }
 
-export function remember(context: Context, typed: string, options: { kind?: string; permanent?: boolean }): void {
+/** Adds an entry to today's log or to MEMORY.md, and gives the path of the file. */
+export function remember(context: Context, typed: string, { kind, permanent }: Omit<NewEntry, "text"> = {}): string {
   const text = storable(context, "entry", typed);
   const config = loadConfig(context.home);
   const time = localTime(context.now(), config.timezone);
-  const path = addEntry(agentFolder(context.home, config), { text, ...options }, time);
-  context.terminal.print(`Added to ${path}`);
+  return addEntry(agentFolder(context.home, config), { text, kind, permanent }, time);
 }
 
+/** The best `limit` matches. The journal is the person's own: no agent's tool may ask for it. */
 export async function recall(
-  context: Context,
+  { home, now }: Context,
   query: string,
-  options: { limit: string; json?: boolean },
-): Promise<void> {
-  const { home, terminal } = context;
-  const limit = parseLimit(options.limit);
+  { limit }: { limit: number; journal?: boolean },
+): Promise<Recalled> {
   const config = loadConfig(home);
   const { searchMemory } = await import("../memory/search.ts");
-  const today = localTime(context.now(), config.timezone).date;
-  const { matches, faults } = searchMemory(agentFolder(home, config), query, today);
-  const best = matches.slice(0, limit);
-  const lines = best.map(({ text, file }) => printable(`${file}: ${text.replace(/\n+/g, "\n    ")}`));
-  if (options.json) terminal.json(best);
-  else terminal.print(lines.join("\n") || "No entry matches.");
-  for (const fault of faults) terminal.warn(printable(`Not searched: ${fault}`));
-  if (faults.length > 0) process.exitCode = 1;
+  const { matches, faults } = searchMemory(agentFolder(home, config), query, localTime(now(), config.timezone).date);
+  return { matches: matches.slice(0, limit), more: Math.max(0, matches.length - limit), faults };
 }

@@ -16,7 +16,7 @@ export function addMemory(program: Command, context: Shell): void {
     .description("append an entry to today's log")
     .argument("<text...>", "what to remember")
     .addOption(new Option("--kind <kind>", "label the entry").choices(["decision", "learning", "error"]))
-    .option("--permanent", "append to MEMORY.md, which never fades")
+    .option("--permanent", "append to MEMORY.md, which is in every private briefing")
     .addHelpText(
       "after",
       examples(
@@ -26,18 +26,19 @@ export function addMemory(program: Command, context: Shell): void {
     )
     .action(async (words: string[], options: { kind?: string; permanent?: boolean }) => {
       const { remember } = await import("../app/memory.ts");
-      remember(context, words.join(" "), options);
+      context.terminal.print(`Added to ${remember(context, words.join(" "), options)}`);
     });
 
   memory
     .command("search")
-    .description("rank entries by relevance, which halves every 30 days outside MEMORY.md")
+    .description("find entries in MEMORY.md and memory/, the best match first")
     .argument("<words...>", "what to look for")
     .option("--limit <count>", "how many of the best entries, or all", "20")
+    .option("--journal", "also search your own replies, in journal/")
     .option("--json", "print a JSON array")
     .addHelpText("after", examples("heartbeat memory search staging database", "heartbeat memory search deploy --json"))
-    .action(async (words: string[], options: { limit: string; json?: boolean }) => {
-      const { recall } = await import("../app/memory.ts");
-      await recall(context, words.join(" "), options);
+    .action(async (words: string[], options: { limit: string; journal?: boolean; json?: boolean }) => {
+      const { printMatches } = await import("./present/memory.ts");
+      await printMatches(context, words.join(" "), options);
     });
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { DAY } from "../system/duration.ts";
-import { append, readText } from "../system/files.ts";
+import { append, listFolder, readText } from "../system/files.ts";
 import type { LocalTime } from "../system/time.ts";
 
 export const LASTING_FILE = "MEMORY.md";
@@ -29,6 +29,15 @@ export function addEntry(folder: string, { text, kind, permanent }: NewEntry, ti
 export function recentLogs(today: string): string[] {
   const yesterday = new Date(Date.parse(today) - DAY).toISOString().slice(0, 10);
   return [dailyLog(yesterday), dailyLog(today)];
+}
+
+/** The logs of yesterday and today, oldest first and relative to `folder`: every file whose name starts with either date. */
+export function recentLogFiles(folder: string, today: string): string[] {
+  const yesterday = new Date(Date.parse(today) - DAY).toISOString().slice(0, 10);
+  return listFolder(join(folder, LOG_FOLDER))
+    .filter((name) => /\.md$/i.test(name) && [yesterday, today].some((date) => name.startsWith(date)))
+    .sort()
+    .map((name) => `${LOG_FOLDER}/${name}`);
 }
 
 function dailyLog(date: string): string {

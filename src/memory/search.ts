@@ -82,3 +82,9 @@ function ageOf(folder: string, file: string, today: string): number {
   const written = Number.isNaN(named) ? statSync(join(folder, file)).mtimeMs : named;
   return Math.max(0, Date.parse(today) - written);
 }
+
+export interface Recalled {
+  matches: Match[];
+  more: number;
+  faults: string[];
+}
