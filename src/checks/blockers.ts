@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Overview } from "../github/overview.ts";
+import { isTrusted } from "../github/people.ts";
 import { type Finding, RESOLVED } from "../ledger/types.ts";
 import { counts, findLabel, pullTarget } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
@@ -24,7 +25,10 @@ function judgeLabels({ issues, pulls }: Overview, config: Config): Finding[] {
     const label = findLabel(pull, config.blockers.labels);
     return label && counts(pull, config.pulls) ? { ...pull, label, target: pullTarget(pull) } : [];
   });
-  const blockedIssues = issues.map((issue) => ({ ...issue, target: { issue } }));
+  const blockedIssues = issues.map((issue) => {
+    const { number, title, author, authorAssociation } = issue;
+    return { ...issue, target: { issue: { number, title }, byStranger: !isTrusted(author, authorAssociation) } };
+  });
   const byNumber = new Map([...blockedIssues, ...blockedPulls].map((item) => [item.number, item]));
   return [...byNumber.values()].map((item) => ({
     key: `labelled:${item.number}`,

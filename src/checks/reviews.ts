@@ -48,7 +48,6 @@ function judgeReviews(pull: ReviewedPull, openings: Openings): Finding | null {
 }
 
 function authorsOf(feedback: { author: string | null }[]): string {
-  // The login that GitHub's own pages show as Copilot.
-  const names = feedback.map(({ author }) => (author === "copilot-pull-request-reviewer" ? "Copilot" : person(author)));
+  const names = feedback.map(({ author }) => person(author));
   return someOf([...new Set(names)], 3);
 }

@@ -7,7 +7,7 @@ import type { Hints } from "./overview.ts";
 import type { KeptReplies } from "./reader.ts";
 
 /** Raise it whenever anything that is stored changes its shape: the old cache is then dropped. */
-const VERSION = 3;
+const VERSION = 4;
 
 export interface RepoCache {
   askedAt: number;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
 import type { Secrets, Variable } from "../config/secrets.ts";
 import { MINUTE, SECOND } from "../system/duration.ts";
 import { type Http, HttpError } from "../system/http.ts";
@@ -6,7 +7,7 @@ import { type Api, faults, GitHubError, isFault } from "./faults.ts";
 import { Health } from "./health.ts";
 import { githubApiUrl, graphqlUrl, webHost } from "./host.ts";
 import { Pacer } from "./pace.ts";
-import { faultOfQuery, faultOfReply, garbled, type QueryError, queryResultOf } from "./replies.ts";
+import { faultOfQuery, faultOfReply, garbled, parseReply, type QueryError, queryResultOf } from "./replies.ts";
 import { defaultVariable, ownerVariable, Token } from "./tokens.ts";
 import { createTransport, type Outgoing, type Reply, type Transport } from "./transport.ts";
 
@@ -14,6 +15,8 @@ import { createTransport, type Outgoing, type Reply, type Transport } from "./tr
 const TIMEOUT = 11 * SECOND;
 const RETRY_PAUSES = [50, 200, 600];
 const LONGEST_RETRY_AFTER = 3 * SECOND;
+
+const user = z.object({ login: z.string() });
 
 interface Surroundings {
   http: Http;
@@ -78,6 +81,14 @@ export class GitHub {
     const token = this.tokens.get(variable.value) ?? new Token(variable, this.acceptedBefore);
     this.tokens.set(variable.value, token);
     return token;
+  }
+
+  /** The login of the user whose token reads `owner`'s repositories. After an overview it costs no request. */
+  async viewer(owner: string | null): Promise<string | null> {
+    const token = await this.tokenFor(owner);
+    if (token.isInstallation) return null;
+    token.login ??= this.get(owner, "/user").then(({ data }) => parseReply(user, data).login);
+    return token.login;
   }
 
   /** A 200, or a 304 where `etag` still holds. */
@@ -172,5 +183,7 @@ function readQuery(reply: Reply, token: Token): QueryResult {
   const general = placed.find(({ path }) => path.length === 0 || !data);
   if (general) throw general.error;
   if (!data) throw garbled();
+  const viewer = user.safeParse(data.viewer).data;
+  if (viewer) token.login = Promise.resolve(viewer.login);
   return { data, errors: placed };
 }

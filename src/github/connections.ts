@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Connection, pageOf, select } from "./graph.ts";
+import { AUTHOR, author } from "./people.ts";
 import { timestamp } from "./replies.ts";
 import type { Branch, Head } from "./repository.ts";
 
@@ -9,15 +10,16 @@ const ROLLUPS: Record<string, Head["rollup"]> = { SUCCESS: "green", FAILURE: "re
 const COMMIT = "oid statusCheckRollup { state }";
 export const BRANCH = `name target { ... on Commit { ${COMMIT} } }`;
 
-const commit = z
-  .object({ oid: z.string(), statusCheckRollup: z.object({ state: z.string() }).nullable() })
-  .transform(({ oid, statusCheckRollup }): Head => {
-    return { sha: oid, rollup: statusCheckRollup ? (ROLLUPS[statusCheckRollup.state] ?? "pending") : "none" };
-  });
+const commit = z.object({ oid: z.string(), statusCheckRollup: z.object({ state: z.string() }).nullable() });
+const datedCommit = commit.extend({ committedDate: timestamp });
+
+export function headOf({ oid, statusCheckRollup }: z.output<typeof commit>): Head {
+  return { sha: oid, rollup: statusCheckRollup ? (ROLLUPS[statusCheckRollup.state] ?? "pending") : "none" };
+}
 
 export const branch = z
   .object({ name: z.string(), target: commit })
-  .transform(({ name, target }): Branch => ({ name, head: target }));
+  .transform(({ name, target }): Branch => ({ name, head: headOf(target) }));
 
 export const login = z
   .object({ login: z.string().optional() })
@@ -61,13 +63,15 @@ const pullNode = z.object({
   number: z.number(),
   title: z.string(),
   url: z.string(),
-  author: login,
+  author,
+  authorAssociation: z.string(),
   isDraft: z.boolean(),
   updatedAt: timestamp,
   headRefName: z.string(),
   headRefOid: z.string(),
   isCrossRepository: z.boolean(),
-  commits: z.object({ nodes: z.array(z.object({ commit }).nullable()) }),
+  headRepository: z.object({ nameWithOwner: z.string() }).nullable(),
+  commits: z.object({ nodes: z.array(z.object({ commit: datedCommit }).nullable()) }),
   labels: pullLabels.page.nullable(),
   reviewThreads: threads.page,
   latestOpinionatedReviews: opinions.page.nullable(),
@@ -80,13 +84,20 @@ export const openPulls: Connection<PullNode> = {
   on: "Repository",
   field: "pullRequests",
   parameters: () => "states: OPEN",
-  selection: `id number title url author { login } isDraft updatedAt headRefName headRefOid isCrossRepository
-    commits(last: 1) { nodes { commit { ${COMMIT} } } }
+  selection: `id number title url ${AUTHOR} authorAssociation isDraft updatedAt
+    headRefName headRefOid isCrossRepository headRepository { nameWithOwner }
+    commits(last: 1) { nodes { commit { ${COMMIT} committedDate } } }
     ${[pullLabels, threads, opinions, reviewRequests].map(withoutParameters).join(" ")}`,
   page: pageOf(pullNode),
 };
 
-const issueNode = z.object({ number: z.number(), title: z.string(), url: z.string() });
+const issueNode = z.object({
+  number: z.number(),
+  title: z.string(),
+  url: z.string(),
+  author,
+  authorAssociation: z.string(),
+});
 
 export type Issue = z.output<typeof issueNode>;
 
@@ -113,7 +124,7 @@ export function issuesLabelled(label: string): Connection<Issue> {
     on: "Repository",
     field: "issues",
     parameters: (bind) => `states: OPEN, labels: [${bind(label)}]`,
-    selection: "number title url",
+    selection: `number title url ${AUTHOR} authorAssociation`,
     page: pages.issues,
   };
 }

@@ -66,6 +66,11 @@ export class Graph {
     private readonly owner: string,
   ) {}
 
+  /** The login of the token's user, or null for an installation token. Ask after the overview, which brings it. */
+  viewer(): Promise<string | null> {
+    return this.github.viewer(this.owner);
+  }
+
   /** Throws unless the answer is whole. */
   async ask<T>(query: Query, schema: z.ZodType<T>, { divisible = false } = {}): Promise<T> {
     const result = await this.github.query(this.owner, query, { divisible });

@@ -5,8 +5,9 @@ import * as connections from "./connections.ts";
 import { causeOf, faults, isFault } from "./faults.ts";
 import { type Bind, buildQuery, ensureWhole, Graph, SMALL_PAGE, select } from "./graph.ts";
 import { ownerOf, sameName } from "./names.ts";
+import { isTrusted } from "./people.ts";
 import { parseReply } from "./replies.ts";
-import type { Layout, Pull } from "./repository.ts";
+import { DELETED_FORK, isAuthor, type Layout, type Pull } from "./repository.ts";
 
 const LARGE_PAGE = 50;
 const ROOM_FOR_NEW_PULLS = 4;
@@ -70,9 +71,10 @@ export function firstPageSize({ pulls = SMALL_PAGE - ROOM_FOR_NEW_PULLS }: Hints
 /** Sends one query about `subjects`, which share a token. The result gives each one's overview, and updates its hints. */
 export function askOverviews(github: GitHub, subjects: Subject[], interests: Interests) {
   const ask = (batch: Subject[], wanted: Interests, pageSize: (hints: Hints) => number, divisible: boolean) => {
-    const query = buildQuery((bind) =>
-      batch.map((each, index) => `r${index}: ${selectRepo(each, wanted, pageSize(each.hints), bind)}`).join(" "),
-    );
+    const query = buildQuery((bind) => {
+      const repos = batch.map((each, index) => `r${index}: ${selectRepo(each, wanted, pageSize(each.hints), bind)}`);
+      return `viewer { login } ${repos.join(" ")}`;
+    });
     return github.query(ownerOf(batch[0]?.name ?? ""), query, { divisible });
   };
   const together = ask(subjects, interests, firstPageSize, true);
@@ -163,18 +165,23 @@ async function completePull(graph: Graph, node: connections.PullNode): Promise<R
   const opinions = node.latestOpinionatedReviews
     ? await graph.follow(node.id, connections.opinions, node.latestOpinionatedReviews)
     : [];
-  const last = node.commits.nodes[0]?.commit;
+  const last = node.commits.nodes.find((each) => each?.commit.oid === node.headRefOid)?.commit;
   return {
     number: node.number,
     title: node.title,
     url: node.url,
-    author: node.author,
+    author: node.author.login,
+    isOwn: isAuthor(await graph.viewer(), node.author),
+    byStranger: node.isCrossRepository && !isTrusted(node.author, node.authorAssociation),
     draft: node.isDraft,
     labels: node.labels?.nodes ?? [],
     updatedAt: node.updatedAt,
     branch: node.headRefName,
     fromFork: node.isCrossRepository,
-    head: last?.sha === node.headRefOid ? last : { sha: node.headRefOid, rollup: "unknown" },
+    fork: node.isCrossRepository ? (node.headRepository?.nameWithOwner ?? DELETED_FORK) : null,
+    // A commit's date is whatever its author's clock said.
+    pushedAt: Math.min(last?.committedDate ?? node.updatedAt, node.updatedAt),
+    head: last ? connections.headOf(last) : { sha: node.headRefOid, rollup: "unknown" },
     unresolvedThreads: threads.filter(({ isResolved }) => !isResolved).map(({ id }) => id),
     changeRequests: opinions
       .filter(({ state }) => state === "CHANGES_REQUESTED")

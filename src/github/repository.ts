@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { sameName } from "./names.ts";
+import { type Author, isTrusted } from "./people.ts";
 import { PAGE_SIZE, type Reader, resource } from "./reader.ts";
 import { timestamp } from "./replies.ts";
 
@@ -19,12 +21,27 @@ export interface Pull {
   url: string;
   /** Null for a deleted account. */
   author: string | null;
+  /** The token's user opened it. */
+  isOwn: boolean;
+  /** It comes from a fork, and its author is no owner, member, collaborator or bot. */
+  byStranger: boolean;
   draft: boolean;
   labels: string[];
   updatedAt: number;
   branch: string;
   fromFork: boolean;
+  /** `owner/name` of the fork that has `branch`. */
+  fork: string | null;
   head: Head;
+  /** GitHub does not tell this: it is the head commit's date, or by REST the last update. */
+  pushedAt: number;
+}
+
+/** Stands for a fork that is gone, so that its branch is never taken for one of the repository's own. */
+export const DELETED_FORK = "ghost/deleted";
+
+export function isAuthor(viewer: string | null, { login, isBot }: Author): boolean {
+  return viewer !== null && login !== null && !isBot && sameName(viewer, login);
 }
 
 export interface Layout {
@@ -41,34 +58,45 @@ const commit = z.object({ sha: z.string() });
 const branch = z
   .object({ name: z.string(), commit })
   .transform(({ name, commit }): Branch => ({ name, head: { sha: commit.sha, rollup: "unknown" } }));
-const side = z.object({ ref: z.string(), sha: z.string().default(""), repo: z.object({ id: z.number() }).nullish() });
+const side = z.object({
+  ref: z.string(),
+  sha: z.string().default(""),
+  repo: z.object({ id: z.number(), full_name: z.string().optional() }).nullish(),
+});
 
 const pull = z
   .object({
     number: z.number(),
     title: z.string(),
     html_url: z.string(),
-    user: z.object({ login: z.string() }).nullable(),
+    user: z.object({ login: z.string(), type: z.string().optional() }).nullable(),
+    author_association: z.string().default("NONE"),
     draft: z.boolean().default(false),
     labels: z.array(z.object({ name: z.string() })),
     updated_at: timestamp,
     head: side,
     base: side,
   })
-  .transform(
-    (raw): Pull => ({
+  .transform((raw) => {
+    const fromFork = raw.head.repo?.id !== raw.base.repo?.id;
+    const isBot = raw.user?.type === "Bot";
+    return {
       number: raw.number,
       title: raw.title,
       url: raw.html_url,
       author: raw.user?.login.replace(/\[bot\]$/, "") ?? null,
+      isBot,
+      byStranger: fromFork && !isTrusted({ isBot }, raw.author_association),
       draft: raw.draft,
       labels: raw.labels.map(({ name }) => name),
       updatedAt: raw.updated_at,
       branch: raw.head.ref,
-      fromFork: raw.head.repo?.id !== raw.base.repo?.id,
-      head: { sha: raw.head.sha, rollup: "unknown" },
-    }),
-  );
+      fromFork,
+      fork: fromFork ? (raw.head.repo?.full_name ?? DELETED_FORK) : null,
+      head: { sha: raw.head.sha, rollup: "unknown" as const },
+      pushedAt: raw.updated_at,
+    };
+  });
 
 /** What GraphQL would have told, for when it cannot. */
 export async function layoutByRest(reader: Reader, { allBranches }: { allBranches: boolean }): Promise<Layout> {
@@ -80,10 +108,12 @@ export async function layoutByRest(reader: Reader, { allBranches }: { allBranche
   return { id, url, defaultBranch: existing.length > 0 ? name : null, branches: existing };
 }
 
-export function pullsByRest(reader: Reader): Promise<Pull[]> {
+export async function pullsByRest(reader: Reader, viewer: () => Promise<string | null>): Promise<Pull[]> {
   // Oldest first, so that one opened meanwhile moves no other to a page already read.
   const parameters = { state: "open", sort: "created", direction: "asc", per_page: PAGE_SIZE };
-  return reader.pages("watch", (page) => resource("/pulls", { ...parameters, page }, z.array(pull)));
+  const pulls = await reader.pages("watch", (page) => resource("/pulls", { ...parameters, page }, z.array(pull)));
+  const login = pulls.length > 0 ? await viewer() : null;
+  return pulls.map(({ isBot, ...each }) => ({ ...each, isOwn: isAuthor(login, { login: each.author, isBot }) }));
 }
 
 /** `reader` starts at an issue, which may be a pull request. */

@@ -31,6 +31,10 @@ export class Token {
   readonly source: string;
   /** Recognizes the token in state/ without giving it away. */
   readonly fingerprint: string;
+  /** A GitHub App's, such as `GITHUB_TOKEN` in Actions. It has no user, and is refused at `/user`. */
+  readonly isInstallation: boolean;
+  /** Its user's login, once asked for. */
+  login: Promise<string> | undefined;
   expiresAt: number | null = null;
   /** Why it may no longer be used. */
   readonly barred: Partial<Record<Api, GitHubError>> = {};
@@ -41,6 +45,7 @@ export class Token {
     if (!/^[\x21-\x7e]+$/.test(value)) throw faults.malformedToken(source);
     this.value = value;
     this.source = source;
+    this.isInstallation = value.startsWith("ghs_");
     this.fingerprint = createHash("sha256").update(value).digest("hex").slice(0, 12);
     this.accepted = acceptedBefore.includes(this.fingerprint);
   }

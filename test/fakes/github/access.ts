@@ -62,6 +62,11 @@ export class Access {
     this.graphql = new Quota("graphql", clock);
   }
 
+  /** A GitHub App's token, which has no user. */
+  get isInstallation(): boolean {
+    return this.token.startsWith("ghs_");
+  }
+
   get isValid(): boolean {
     return !this.revoked && this.clock.now() < (this.expiresAt ?? Number.POSITIVE_INFINITY);
   }
@@ -80,7 +85,8 @@ export class Access {
   }
 
   headers(): Record<string, string> {
-    const headers: Record<string, string> = this.fineGrainedFor ? {} : { "x-oauth-scopes": "repo" };
+    const headers: Record<string, string> =
+      this.fineGrainedFor || this.isInstallation ? {} : { "x-oauth-scopes": "repo" };
     if (this.expiresAt) {
       const time = new Date(this.expiresAt).toISOString().slice(0, 19).replace("T", " ");
       headers["github-authentication-token-expiration"] = `${time} UTC`;

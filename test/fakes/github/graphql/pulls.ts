@@ -15,6 +15,7 @@ export function issueOrPullNode(context: Context, item: Issue): Node {
     state: item.state,
     closed: item.state !== "OPEN",
     author: actorNode(item.author),
+    authorAssociation: item.association,
     createdAt: timestamp(item.createdAt),
     updatedAt: timestamp(item.updatedAt),
     repository: { nameWithOwner: item.repo.fullName },
@@ -31,18 +32,30 @@ function pullFields(context: Context, pull: Pull): Node {
     merged: pull.state === "MERGED",
     isCrossRepository: pull.isFromFork,
     baseRefName: repo.defaultBranch,
+    baseRef: () => ({ name: repo.defaultBranch, target: commitNode(context, repo.head()) }),
+    mergeable: pull.mergeable,
     headRefName: pull.branch,
     headRefOid: head.sha,
     headRepository: fork && { nameWithOwner: fork },
     statusCheckRollup: rollupField(context, head),
     commits: (paging: Paging) => connection([head], paging, (commit) => ({ commit: commitNode(context, commit) })),
-    reviewDecision: null,
+    reviewDecision: reviewDecision(pull),
+    comments: (paging: Paging) => connection(pull.conversation, paging, (comment) => commentNode(pull, comment)),
     reviewThreads: (paging: Paging) => connection(pull.threads, paging, (thread) => threadNode(context, pull, thread)),
-    reviews: (paging: Paging) => connection(pull.reviews, paging, (review) => reviewNode(pull, review)),
+    reviews: (filter: Paging & { states?: string[] }) => {
+      const reviews = pull.reviews.filter(({ state }) => filter.states?.includes(state) ?? true);
+      return connection(reviews, filter, (review) => reviewNode(pull, review));
+    },
     latestOpinionatedReviews: (paging: Paging) =>
       connection(pull.opinions, paging, (review) => reviewNode(pull, review)),
     reviewRequests: (paging: Paging) => connection([...pull.reviewRequests], paging, reviewRequestNode),
   };
+}
+
+function reviewDecision({ needsApproval, opinions }: Pull): string | null {
+  if (!needsApproval) return null;
+  const given = ["CHANGES_REQUESTED", "APPROVED"].find((wanted) => opinions.some(({ state }) => state === wanted));
+  return given ?? "REVIEW_REQUIRED";
 }
 
 export function threadNode(context: Context, pull: Pull, thread: Thread): Node {
@@ -51,15 +64,18 @@ export function threadNode(context: Context, pull: Pull, thread: Thread): Node {
     id: `PullRequestReviewThread_${thread.id}`,
     isResolved: thread.resolved,
     isOutdated: thread.outdated,
+    path: thread.path,
+    line: thread.line,
     pullRequest: () => issueOrPullNode(context, pull),
     comments: (paging: Paging) => connection(thread.comments, paging, (comment) => commentNode(pull, comment)),
   };
 }
 
-function commentNode(pull: Pull, { id, author, body, pending, at }: Comment): Node {
+function commentNode(pull: Pull, { id, author, association, body, pending, at }: Comment): Node {
   return {
     id: `PullRequestReviewComment_${id}`,
     author: actorNode(author),
+    authorAssociation: association,
     body,
     state: pending ? "PENDING" : "SUBMITTED",
     url: `${pull.url}#discussion_r${id}`,
@@ -68,10 +84,16 @@ function commentNode(pull: Pull, { id, author, body, pending, at }: Comment): No
   };
 }
 
-function reviewNode(pull: Pull, { id, author, state, at }: Review): Node {
+export function reviewNode(pull: Pull, { id, author, association, state, body, sha, threads, at }: Review): Node {
+  const openings = threads.flatMap(({ comments }) => comments.slice(0, 1));
   return {
+    __typename: "PullRequestReview",
     id: `PullRequestReview_${id}`,
     author: actorNode(author),
+    authorAssociation: association,
+    body,
+    commit: { oid: sha },
+    comments: (paging: Paging) => connection(openings, paging, (comment) => commentNode(pull, comment)),
     state,
     url: `${pull.url}#pullrequestreview-${id}`,
     submittedAt: state === "PENDING" ? null : timestamp(at),

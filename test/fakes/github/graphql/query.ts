@@ -3,7 +3,7 @@ import { MESSAGES } from "../errors.ts";
 import type { Repo } from "../world/repo.ts";
 import { timestamp, VIEWER } from "../world/world.ts";
 import { type Context, connection, FieldError, type Node, type Paging } from "./context.ts";
-import { issueOrPullNode, threadNode } from "./pulls.ts";
+import { issueOrPullNode, reviewNode, threadNode } from "./pulls.ts";
 import { repositoryNode } from "./repository.ts";
 
 interface RepositoryFilter extends Paging {
@@ -14,7 +14,7 @@ interface RepositoryFilter extends Paging {
 
 export function queryNode(context: Context): Node {
   return {
-    viewer: () => ownerNode(context, VIEWER),
+    viewer: () => (context.access.isInstallation ? { login: "app[bot]" } : ownerNode(context, VIEWER)),
     repositoryOwner: ({ login }: { login: string }) => ownerNode(context, login),
     repository: ({ owner, name }: { owner: string; name: string }) => findRepository(context, `${owner}/${name}`),
     node: ({ id }: { id: string }) => findNode(context, id),
@@ -48,6 +48,8 @@ function findNodeIn(context: Context, repo: Repo, id: number): Node | undefined 
   for (const pull of repo.pulls) {
     const thread = pull.threads.find((each) => each.id === id);
     if (thread) return threadNode(context, pull, thread);
+    const review = pull.reviews.find((each) => each.id === id);
+    if (review) return reviewNode(pull, review);
   }
   return undefined;
 }

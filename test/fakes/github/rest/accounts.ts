@@ -1,12 +1,16 @@
 import type { Reply } from "../../exchange.ts";
+import { restError } from "../errors.ts";
 import type { Repo } from "../world/repo.ts";
-import { VIEWER } from "../world/world.ts";
+import { sameName, VIEWER } from "../world/world.ts";
 import { type Call, ok, page, type Route } from "./call.ts";
 import { describeRepo, describeUser } from "./shapes.ts";
 
+const NO_USER = restError(403, "Resource not accessible by integration");
+
 export const accountRoutes: Route[] = [
-  [/^\/user$/, () => ok(describeUser(VIEWER))],
-  [/^\/user\/repos$/, viewerRepos],
+  [/^\/user$/, ({ access }) => (access.isInstallation ? NO_USER : ok(describeUser(VIEWER)))],
+  [/^\/user\/repos$/, (call) => (call.access.isInstallation ? NO_USER : viewerRepos(call))],
+  [/^\/installation\/repositories$/, installationRepos],
   [/^\/users\/([^/]+)$/, owner],
   [/^\/users\/([^/]+)\/repos$/, publicRepos],
   [/^\/orgs\/([^/]+)\/repos$/, organizationRepos],
@@ -14,7 +18,14 @@ export const accountRoutes: Route[] = [
 
 function owner({ world }: Call, name: string): Reply | undefined {
   const found = world.findOwner(name);
-  return found && ok(describeUser(found.login, found.type));
+  const person = [...world.people].find((login) => sameName(login, name));
+  if (found) return ok(describeUser(found.login, found.type));
+  return person ? ok(describeUser(person)) : undefined;
+}
+
+function installationRepos(call: Call): Reply {
+  if (!call.access.isInstallation) return restError(403, "You must authenticate with an installation access token.");
+  return page(call, call.access.listable(call.world.repos), describeRepo, "repositories");
 }
 
 function viewerRepos(call: Call): Reply {

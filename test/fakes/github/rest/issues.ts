@@ -57,7 +57,9 @@ function describeIssue(item: Issue): object {
     title: item.title,
     state: stateOf(item),
     html_url: item.url,
-    user: describeUser(item.author),
+    // REST knows Copilot by another login than GraphQL does.
+    user: item.author === "copilot-swe-agent[bot]" ? describeUser("Copilot", "Bot") : describeUser(item.author),
+    author_association: item.association,
     labels: item.labels.map((name) => ({ name })),
     created_at: timestamp(item.createdAt),
     updated_at: timestamp(item.updatedAt),

@@ -7,6 +7,8 @@ export const VIEWER = "owner";
 /** Everything that exists on the fake GitHub. */
 export class World {
   readonly users = new Set([VIEWER]);
+  /** Everyone who has opened an issue or a pull request. */
+  readonly people = new Set<string>();
   private readonly byName = new Map<string, Repo>();
   private readonly runsInSecond = new Map<number, number>();
   private lastId = 1000;
