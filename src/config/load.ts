@@ -3,7 +3,7 @@ import { closest } from "fastest-levenshtein";
 import { type Document, type ErrorCode, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type * as z from "zod";
 import { UserError } from "../system/errors.ts";
-import { readText } from "../system/files.ts";
+import { readSettings, UNREADABLE } from "../system/files.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { type Home, resolvePath } from "./home.ts";
 import { type Config, configJsonSchema, configSchema, defaultConfig } from "./schema.ts";
@@ -29,7 +29,7 @@ interface Fault {
 
 /** The config, or the defaults where there is no file. A wrong one throws, naming the file, line and mend. */
 export function loadConfig(home: Home): Config {
-  const text = readText(home.config);
+  const text = readSettings(home.config);
   if (text !== null) return parseConfig(text, home.config);
   const misnamed = home.config.replace(/yaml$/, "yml");
   if (existsSync(misnamed)) throw new UserError(`${misnamed} is not read.`, { mend: "Rename it to config.yaml." });
@@ -73,11 +73,14 @@ function findSyntaxFault(document: Document): Fault | undefined {
   let fault: Fault | undefined;
   let aliases = 0;
   visit(document, {
-    // A lone `!` is a valid tag, so YAML would drop it from `! grep -q ERROR log` and turn the command round.
     Value(_, node) {
-      if (!node.tag) return undefined;
-      fault = { offset: node.range?.[0] ?? 0, problem: "YAML would drop the ! here", mend: QUOTE_IT };
-      return visit.BREAK;
+      const offset = node.range?.[0] ?? 0;
+      // A lone `!` is a valid tag, so YAML would drop it from `! grep -q ERROR log` and turn the command round.
+      if (node.tag) fault = { offset, problem: "YAML would drop the ! here", mend: QUOTE_IT };
+      else if (isScalar(node) && String(node.value).includes(UNREADABLE)) {
+        fault = { offset, problem: "this is not UTF-8 text", mend: "Save it again as UTF-8." };
+      }
+      return fault ? visit.BREAK : undefined;
     },
     Alias(_, alias) {
       const offset = alias.range?.[0] ?? 0;
@@ -110,8 +113,8 @@ function describeIssues(issues: z.core.$ZodIssue[], document: Document): Fault {
     return {
       offset: offsetOf(document, [...unknown.path, key]),
       problem: `unknown key "${key}"`,
-      mend: /token|chat/i.test(key)
-        ? "Tokens and the chat id belong in secrets.env."
+      mend: /token|chat|url|webhook|^(ntfy|slack|discord)$/i.test(key)
+        ? "Tokens, addresses and the chat id belong in secrets.env."
         : `Did you mean ${nearestKey(key.replace(/.*\./, ""), unknown.path)}?`,
     };
   }

@@ -1,12 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { SECOND } from "../../system/duration.ts";
 import { type Http, HttpError } from "../../system/http.ts";
+import {
+  ChannelError,
+  type Failure,
+  noReply,
+  parseJson,
+  REQUEST_TIMEOUT,
+  strangeReply,
+  withRetries,
+} from "../retry.ts";
 import type { BotSettings } from "./settings.ts";
-
-const REQUEST_TIMEOUT = 10 * SECOND;
-const RETRY_PAUSES = [300, 1200];
-const LONGEST_RETRY_AFTER = 60 * SECOND;
 
 const envelope = z.object({
   ok: z.boolean(),
@@ -15,14 +18,14 @@ const envelope = z.object({
   parameters: z.object({ retry_after: z.number().optional(), migrate_to_chat_id: z.number().optional() }).optional(),
 });
 
-export class TelegramError extends Error {
+export class TelegramError extends ChannelError {
   constructor(
     message: string,
-    /** The HTTP status of Telegram's refusal; null where no answer of Telegram's arrived. */
-    readonly status: number | null,
-    readonly parameters: z.infer<typeof envelope>["parameters"] = undefined,
+    failure: Failure,
+    /** The new id of a group that has become a supergroup. */
+    readonly movedTo?: number,
   ) {
-    super(message);
+    super(message, failure);
   }
 }
 
@@ -44,17 +47,15 @@ export class Bot {
   }
 
   /** Gives the result, checked against `schema`, or throws a TelegramError that names the cause and its mend. */
-  async call<T>(method: string, parameters: object, schema: z.ZodType<T>): Promise<T> {
-    const started = performance.now();
-    for (let attempt = 0; ; attempt++) {
-      try {
-        return await this.callOnce(method, parameters, schema);
-      } catch (error) {
-        const pause = error instanceof TelegramError ? retryPause(error, attempt, performance.now() - started) : null;
-        if (pause === null) throw error;
-        await sleep(pause, undefined, { signal: this.signal }).catch(() => Promise.reject(error));
-      }
-    }
+  call<T>(method: string, parameters: object, schema: z.ZodType<T>): Promise<T> {
+    return withRetries(() => this.callOnce(method, parameters, schema), { sound: false, signal: this.signal });
+  }
+
+  /** As `call`, for the one method that can ring a phone. */
+  sendMessage<T>(parameters: object, sound: boolean, schema: z.ZodType<T>): Promise<T> {
+    const attempt = (sound: boolean) =>
+      this.callOnce("sendMessage", { ...parameters, disable_notification: !sound }, schema);
+    return withRetries(attempt, { sound, signal: this.signal });
   }
 
   private async callOnce<T>(method: string, parameters: object, schema: z.ZodType<T>): Promise<T> {
@@ -68,13 +69,19 @@ export class Bot {
         signal: this.signal,
       })
       .catch((error: unknown) => {
-        throw error instanceof HttpError ? new TelegramError(`Telegram at ${error.message}.`, null) : error;
+        throw error instanceof HttpError ? new TelegramError(`Telegram at ${error.message}.`, noReply(error)) : error;
       });
     const reply = envelope.safeParse(parseJson(text)).data;
-    if (reply && !reply.ok) throw new TelegramError(this.explain(status, reply.description), status, reply.parameters);
+    if (reply && !reply.ok) {
+      const { retry_after: retryAfter, migrate_to_chat_id: movedTo } = reply.parameters ?? {};
+      throw new TelegramError(this.explain(status, reply.description), { status, retryAfter }, movedTo);
+    }
     const result = schema.safeParse(reply?.result);
     if (reply && result.success) return result.data;
-    throw new TelegramError(`The answer (HTTP ${status}) was not Telegram's: is a sign-in page in the way?`, null);
+    throw new TelegramError(
+      `The answer (HTTP ${status}) was not Telegram's: is a sign-in page in the way?`,
+      strangeReply(status),
+    );
   }
 
   private explain(status: number, description: string): string {
@@ -87,26 +94,5 @@ export class Bot {
     if (/chat not found/i.test(description)) return `${said} Check TELEGRAM_CHAT_ID, and press Start in the chat.`;
     if (/thread not found/i.test(description)) return `${said} Check telegram.topic in config.yaml.`;
     return said;
-  }
-}
-
-/** How long to wait before another attempt; null to give up. */
-function retryPause(error: TelegramError, attempt: number, elapsed: number): number | null {
-  const pause = RETRY_PAUSES[attempt];
-  if (pause === undefined) return null;
-  if (error.status === 429) {
-    const asked = (error.parameters?.retry_after ?? 1) * SECOND;
-    return asked <= LONGEST_RETRY_AFTER ? asked : null;
-  }
-  // After a hang the message may well have arrived; if not, the next beat brings the same news.
-  const passing = error.status === null || error.status >= 500;
-  return passing && elapsed < REQUEST_TIMEOUT ? pause : null;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

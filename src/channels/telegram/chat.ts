@@ -32,36 +32,40 @@ export class Chat {
   }
 
   /** Gives the id of the message. */
-  async send(message: RichText, { silent, askForReply, replyTo }: SendOptions): Promise<number> {
-    const sent = await this.call("sendMessage", {
+  async send(message: RichText, options: SendOptions): Promise<number> {
+    const { silent, askForReply, replyTo } = options;
+    const parameters = {
       ...message,
       message_thread_id: this.topic,
-      disable_notification: silent,
       reply_markup: askForReply ? { force_reply: true } : undefined,
       reply_parameters: replyTo ? { message_id: replyTo, allow_sending_without_reply: true } : undefined,
-    });
-    return sent.message_id;
+    };
+    try {
+      return (await this.write(parameters, (all) => this.bot.sendMessage(all, !silent, sentMessage))).message_id;
+    } catch (error) {
+      // A channel has no reply box, and its id looks like a group's: only the refusal tells them apart.
+      if (!(askForReply && error instanceof TelegramError && error.status === 400)) throw error;
+      return this.send(message, { ...options, askForReply: false });
+    }
   }
 
   async edit(messageId: number, message: RichText): Promise<void> {
-    await this.call("editMessageText", { ...message, message_id: messageId }).catch((error: unknown) => {
+    try {
+      await this.write({ ...message, message_id: messageId }, (all) =>
+        this.bot.call("editMessageText", all, sentMessage),
+      );
+    } catch (error) {
       if (!(error instanceof TelegramError && /not modified/.test(error.message))) throw error;
-    });
+    }
   }
 
-  private async call(method: string, parameters: object): Promise<z.infer<typeof sentMessage>> {
-    const attempt = () =>
-      this.bot.call(
-        method,
-        { chat_id: this.id, link_preview_options: { is_disabled: true }, ...parameters },
-        sentMessage,
-      );
+  private async write<T>(parameters: object, call: (parameters: object) => Promise<T>): Promise<T> {
+    const attempt = () => call({ chat_id: this.id, link_preview_options: { is_disabled: true }, ...parameters });
     try {
       return await attempt();
     } catch (error) {
-      const movedTo = error instanceof TelegramError && error.parameters?.migrate_to_chat_id;
-      if (!movedTo) throw error;
-      this.id = String(movedTo);
+      if (!(error instanceof TelegramError && error.movedTo)) throw error;
+      this.id = String(error.movedTo);
       this.onMove?.(this.id);
       return attempt();
     }

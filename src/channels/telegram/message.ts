@@ -1,58 +1,30 @@
 import type { MessageEntity } from "@grammyjs/types";
-import type { Layout, Section } from "../../report/layout.ts";
+import type { Layout } from "../../report/layout.ts";
 import type { Line, Span } from "../../report/spans.ts";
+import { bareCounts, fitLines, type Limit } from "../fit.ts";
 import { activeWords, MAX_MESSAGE_LENGTH, type RichText } from "./text.ts";
 
-/** Each section gets this many lines before any gets more, so a flood of news cannot hide what was not checked. */
-const FIRST_SHARE = 3;
+const TIME_STAMP_LENGTH = 20;
 
-/** Telegram's limits, less what the headline, the titles, the counts of dropped lines and a time stamp can take. */
-const ROOM = { length: MAX_MESSAGE_LENGTH - 700, entities: 100 - 12, entityBytes: 9000 - 700 };
+const LIMITS: Limit[] = [
+  { most: MAX_MESSAGE_LENGTH - TIME_STAMP_LENGTH, sizeOf: (line) => toRichText(line).text.length + 1 },
+  { most: 100, sizeOf: (line) => toRichText(line).entities.length },
+  { most: 9000, sizeOf: entityBytes },
+];
 
-/** The layout as one Telegram message. Lines that do not fit are dropped whole, and counted. */
-export function renderMessage({ headline, sections }: Layout): RichText {
-  const shown = linesThatFit(sections);
-  const spans: Span[] = [{ text: headline }];
-  for (const [index, { title, lines, listedBy }] of sections.entries()) {
-    const count = shown[index] ?? 0;
-    const heading: Line[] = title ? [[{ text: title, role: "heading" }]] : [];
-    const dropped = lines.length - count;
-    const rest: Line[] = dropped > 0 ? [[{ text: `… and ${dropped} more${listedBy ? `: see ${listedBy}` : ""}` }]] : [];
-    spans.push({ text: "\n" });
-    for (const line of [...heading, ...lines.slice(0, count), ...rest]) spans.push({ text: "\n" }, ...line);
-  }
-  return toRichText(spans);
+/** The layout as one Telegram message. */
+export function renderMessage(layout: Layout): RichText {
+  return toRichText(fitLines(layout, LIMITS).flatMap((line, index) => (index > 0 ? [{ text: "\n" }, ...line] : line)));
 }
 
-/** For when Telegram refuses the message above: nothing in it can be at fault. */
-export function renderBareCounts({ headline }: Layout): RichText {
-  const text = `${headline}\n\nTelegram refused the details: see heartbeat status`;
-  return { text, entities: [] };
+export function renderBareCounts(layout: Layout): RichText {
+  return { text: bareCounts(layout, "Telegram"), entities: [] };
 }
 
-function linesThatFit(sections: Section[]): number[] {
-  const room = { ...ROOM };
-  const take = (line: Line): boolean => {
-    const { text, entities } = toRichText(line);
-    const length = text.length + 1;
-    const count = entities.length;
-    const bytes = Buffer.byteLength(JSON.stringify(entities)) + 8 * count;
-    if (length > room.length || count > room.entities || bytes > room.entityBytes) return false;
-    room.length -= length;
-    room.entities -= count;
-    room.entityBytes -= bytes;
-    return true;
-  };
-  const shown = sections.map(() => 0);
-  for (const share of [1, FIRST_SHARE, Infinity]) {
-    for (const [index, { lines, most }] of sections.entries()) {
-      const from = shown[index] ?? 0;
-      const candidates = lines.slice(from, Math.min(share, most));
-      const firstTooLarge = candidates.findIndex((line) => !take(line));
-      shown[index] = from + (firstTooLarge === -1 ? candidates.length : firstTooLarge);
-    }
-  }
-  return shown;
+/** With room for the digits that each offset gains in the whole message. */
+function entityBytes(line: Line): number {
+  const { entities } = toRichText(line);
+  return Buffer.byteLength(JSON.stringify(entities)) + 8 * entities.length;
 }
 
 function toRichText(spans: Span[]): RichText {

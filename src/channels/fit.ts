@@ -1,0 +1,62 @@
+import type { Layout, Section } from "../report/layout.ts";
+import type { Line } from "../report/spans.ts";
+
+/** Each section gets this many lines before any gets more, so a flood of news cannot hide what was not checked. */
+const FIRST_SHARE = 3;
+
+/** One of a service's limits on a message. A line's size includes its line break. */
+export interface Limit {
+  most: number;
+  sizeOf(line: Line): number;
+}
+
+/**
+ * The lines of one message, from its headline on. Those that do not fit are dropped whole, and counted.
+ * With `mayOverflow`, the first of each section stay whatever their size, and the caller sends the excess after it.
+ */
+export function fitLines({ headline, sections }: Layout, limits: Limit[], { mayOverflow = false } = {}): Line[] {
+  const assemble = (counts: number[]) => [
+    [{ text: headline }],
+    ...sections.flatMap((section, index) => sectionLines(section, counts[index] ?? 0)),
+  ];
+  const counts = countsThatFit(sections, roomLeft(limits, assemble([])));
+  // A section without a cap holds news, which is told only once.
+  const least = sections.map(({ most }) => (most === Infinity ? FIRST_SHARE : 1));
+  return assemble(mayOverflow ? counts.map((count, index) => Math.max(count, least[index] ?? 0)) : counts);
+}
+
+/** For when a service refuses the whole message: nothing in this one can be at fault. */
+export function bareCounts({ headline }: Layout, service: string): string {
+  return `${headline}\n\n${service} refused the details: see heartbeat status`;
+}
+
+function sectionLines({ title, lines, listedBy }: Section, count: number): Line[] {
+  const heading: Line[] = title ? [[{ text: title, role: "heading" }]] : [];
+  const dropped = lines.length - count;
+  const rest: Line[] = dropped > 0 ? [[{ text: `… and ${dropped} more${listedBy ? `: see ${listedBy}` : ""}` }]] : [];
+  return [[], ...heading, ...lines.slice(0, count), ...rest];
+}
+
+function roomLeft(limits: Limit[], taken: Line[]): Limit[] {
+  return limits.map(({ most, sizeOf }) => ({ sizeOf, most: taken.reduce((rest, line) => rest - sizeOf(line), most) }));
+}
+
+function countsThatFit(sections: Section[], limits: Limit[]): number[] {
+  let room = limits;
+  const take = (line: Line): boolean => {
+    const left = roomLeft(room, [line]);
+    const fits = left.every(({ most }) => most >= 0);
+    if (fits) room = left;
+    return fits;
+  };
+  const counts = sections.map(() => 0);
+  for (const share of [1, FIRST_SHARE, Infinity]) {
+    for (const [index, { lines, most }] of sections.entries()) {
+      const from = counts[index] ?? 0;
+      const candidates = lines.slice(from, Math.min(share, most));
+      const firstTooLarge = candidates.findIndex((line) => !take(line));
+      counts[index] = from + (firstTooLarge === -1 ? candidates.length : firstTooLarge);
+    }
+  }
+  return counts;
+}
