@@ -30,6 +30,8 @@ export interface Machine {
   stop: AbortSignal;
   /** Nothing may be written. */
   dryRun: boolean;
+  /** It is a pulse, which comes every minute or oftener, and asks GitHub as little as it can. */
+  isPulse?: boolean;
   /** Which of the check's `parts` this is. */
   part: string | undefined;
   github: {

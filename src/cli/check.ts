@@ -8,9 +8,10 @@ export function addCheck(program: Command, context: Shell): void {
     .command("check")
     .description("run one beat: check CI, reviews and blockers, and report to Telegram")
     .argument("[owner/repo...]", "check only these; by default the config's, or else this clone's")
+    .option("--pulse", "a whole beat if one is due; else look for news, and send only what sounds")
     .option("--dry-run", "print the report; send and save nothing")
     .option("--json", "print one JSON object")
-    .option("--quiet", "print only errors, and news that has no Telegram to go to")
+    .option("--quiet", "print only errors, and news that has no channel to go to")
     .option("--exit-status", "exit with 3 unless all is clear")
     .addHelpText(
       "after",

@@ -16,11 +16,13 @@ import { createShell, type Shell } from "./shell.ts";
 import { addShow } from "./show.ts";
 import { addStatus } from "./status.ts";
 import { addTasks } from "./tasks.ts";
+import { addWatch } from "./watch.ts";
 import { addWorkspace } from "./workspace.ts";
 
 const COMMANDS = [
   addInit,
   addCheck,
+  addWatch,
   addStatus,
   addShow,
   addMute,

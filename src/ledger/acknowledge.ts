@@ -8,7 +8,7 @@ export function acknowledge(ledger: Ledger, report: Report): Ledger {
   const causes = new Set(report.causes.map(({ scope }) => scopeKey(scope)));
   const waiting = new Set(report.waiting.map(({ id }) => id));
   const { notices, coverage } = report.observation;
-  const lasting = notices.filter(({ lasting }) => lasting).map(({ text }) => text);
+  const lasting = notices.filter(({ lasting }) => lasting && coverage !== "pulse").map(({ text }) => text);
   return {
     ...ledger,
     findings: ledger.findings.flatMap((entry) => toldFinding(entry, reasons.get(entry.id))),
@@ -16,10 +16,10 @@ export function acknowledge(ledger: Ledger, report: Report): Ledger {
     waiting: ledger.waiting.map((entry) => (waiting.has(entry.id) ? { ...entry, isTold: true } : entry)),
     notices: ledger.notices.filter((notice) => !report.notices.includes(notice)),
     mail: ledger.mail.slice(report.mail.length),
-    gaps: [],
+    gaps: ledger.gaps.slice(report.gaps.length),
     shown: [...new Set([...(coverage === "all" ? [] : ledger.shown), ...lasting])],
     lastSound: report.sound ? report.now : ledger.lastSound,
-    lastSent: report.now,
+    lastSent: coverage === "pulse" ? ledger.lastSent : report.now,
   };
 }
 
@@ -44,7 +44,7 @@ function toldFinding(entry: FindingEntry, reason: Reason | undefined): FindingEn
   if (!isOpen(entry)) return [];
   const { marks } = entry.finding;
   if (reason === "working" || reason === "muted") return [{ ...entry, listed: marks }];
-  return [{ ...entry, listed: marks, told: marks, pushes: reason === "new" ? 0 : entry.pushes }];
+  return [{ ...entry, listed: marks, told: marks, isLooping: undefined, pushes: reason === "new" ? 0 : entry.pushes }];
 }
 
 function toldCause(entry: CauseEntry): CauseEntry[] {

@@ -24,6 +24,10 @@ export interface FindingEntry extends Remembered {
   /** How many pushes it has outlived, and when the last one came. */
   pushes: number;
   pushedAt: number | null;
+  /** The pieces of news that its agent has been handed. */
+  handed?: string[];
+  /** Its agent is no longer woken for it, and the person has yet to hear that. */
+  isLooping?: boolean;
 }
 
 /** A scope has one, however its cause changes, so an outage that keeps changing its face sounds once. */

@@ -41,7 +41,7 @@ export function observe(ledger: Ledger, observation: Observation, now: number): 
   return {
     ...ledger,
     findings,
-    causes: observeCauses(watched(ledger.causes), inspected, unexplained, now),
+    causes: observeCauses(watched(ledger.causes), inspected, unexplained, { now, isBeat: coverage !== "pulse" }),
     waiting: observeWaiting(watched(ledger.waiting), inspected, findings, now),
     evidence: Object.fromEntries([...Object.entries(ledger.evidence).filter(([key]) => isWatched(key)), ...evidence]),
     notices: [...new Set([...ledger.notices, ...notices])].slice(-MOST_NOTICES),
@@ -111,14 +111,19 @@ function followMoves(entries: FindingEntry[], inspected: Inspected): Map<string,
   return known;
 }
 
-function observeCauses(before: CauseEntry[], inspected: Inspected, unexplained: Set<string>, now: number) {
+function observeCauses(
+  before: CauseEntry[],
+  inspected: Inspected,
+  unexplained: Set<string>,
+  { now, isBeat }: { now: number; isBeat: boolean },
+) {
   const entries = new Map(before.map((entry) => [scopeKey(entry.scope), entry]));
   for (const [key, inspection] of inspected) {
     const entry = entries.get(key);
     const cause = inspection.unchecked ?? (unexplained.has(key) ? NO_EVIDENCE : null);
     if (cause) {
       const { began = now, told = null, beatsInARow = 0 } = entry ?? {};
-      const streak = cause.isSilent ? 0 : beatsInARow + 1;
+      const streak = cause.isSilent ? 0 : beatsInARow + Number(isBeat);
       entries.set(key, { scope: scopeOf(inspection), cause, began, told, beatsInARow: streak, ended: null });
     } else if (entry?.told) {
       entries.set(key, { ...entry, beatsInARow: 0, ended: entry.ended ?? now });

@@ -35,7 +35,7 @@ export function withProgress(
 /** Whether its untold news must still wait for a sound, because someone may be working on it. */
 export function isBeingWorkedOn(entry: FindingEntry, grace: number, now: number): boolean {
   const { finding, told, newsAt, pushes, pushedAt } = entry;
-  if (KINDS[finding.kind].sounds !== "stalled" || finding.isLooping || pushes >= MOST_PUSHES) return false;
+  if (KINDS[finding.kind].sounds !== "stalled" || pushes >= MOST_PUSHES) return false;
   // The oldest news counts, or a steady trickle of comments would put the sound off for ever.
   const untold = finding.marks.filter((mark) => !told?.includes(mark));
   const firstNews = untold.reduce((first, mark) => Math.min(first, newsAt[mark] ?? entry.began), now);

@@ -17,6 +17,7 @@ export function findingReason(entry: FindingEntry, mute: Mute | undefined, timin
   if (entry.dropped) return "dropped";
   if (!isOpen(entry)) return listed ? "resolved" : "came-and-went";
   if (mute) return "muted";
+  if (entry.isLooping) return "new";
   if (hasNews(finding.marks, told)) return isBeingWorkedOn(entry, timing.grace, timing.now) ? "working" : "new";
   const reminds = KINDS[finding.kind].sounds === "reminding" && !finding.isAnswered;
   return timing.reminderDue && reminds ? "reminder" : "open";

@@ -18,7 +18,7 @@ import { causeReason, findingReason, findKnownOutages, type Reason, type Timing 
 import { itemKey } from "./target.ts";
 import type { Mail, Observation, Scope } from "./types.ts";
 
-/** Beats start a moment apart, which must not push a reminder or a sound to the beat after. */
+/** Beats start a moment apart, which must not push a reminder to the beat after. */
 const JITTER = MINUTE / 2;
 
 export interface FindingItem extends FindingEntry {
@@ -58,7 +58,8 @@ export function reportOf(ledger: Ledger, observation: Observation, circumstances
   const { now, mutes, remindAfter, grace } = circumstances;
   const inspected = new Set(observation.inspections.map(scopeKey));
   const isInScope = ({ scope }: { scope: Scope }) => observation.coverage !== "some" || inspected.has(scopeKey(scope));
-  const reminderDue = now - ledger.lastSound >= remindAfter - JITTER;
+  const isPulse = observation.coverage === "pulse";
+  const reminderDue = !isPulse && now - ledger.lastSound >= remindAfter - JITTER;
   const knownOutages = findKnownOutages(ledger.causes);
 
   const findings = withReasons(ledger.findings.filter(isInScope), mutes, { now, grace, reminderDue });
@@ -82,7 +83,22 @@ export function reportOf(ledger: Ledger, observation: Observation, circumstances
     notices.some((notice) => !ledger.shown.includes(notice));
   const { gaps, mail } = ledger;
   const status = statusOf({ findings, causes });
-  return { now, status, findings, causes, waiting, observation, notices, mail, gaps, sound, changed };
+  const report = { now, status, findings, causes, waiting, observation, notices, mail, gaps, sound, changed };
+  // A pulse has not looked at everything, so it cannot know that all is clear.
+  return isPulse ? { ...report, status: status === "clear" ? "incomplete" : status, changed: sound } : report;
+}
+
+/** What of a report is sent: all of a beat's, and of a pulse's only what sounds, with the agents' mail. */
+export function partToSend(report: Report): Report {
+  if (report.observation.coverage !== "pulse") return report;
+  const sounds = ({ reason }: { reason: Reason }) => reason === "new";
+  const { findings, causes, waiting } = report;
+  const news = {
+    findings: findings.filter(sounds),
+    causes: causes.filter(sounds),
+    waiting: waiting.filter(isNewRequest),
+  };
+  return { ...report, ...news, notices: [], gaps: [] };
 }
 
 /** Most urgent first. Where one finding of a pull request sounds, its other news is told with it. */

@@ -38,7 +38,6 @@ const finding = z.object({
   count: z.number().optional(),
   holder: workspace.optional(),
   isAnswered: z.boolean().optional(),
-  isLooping: z.boolean().optional(),
 });
 
 const findingEntry = z.object({
@@ -50,6 +49,8 @@ const findingEntry = z.object({
   newsAt: z.record(z.string(), z.number()),
   pushes: z.number(),
   pushedAt: z.number().nullable(),
+  handed: texts.optional(),
+  isLooping: z.boolean().optional(),
 });
 
 const cause = z.object({

@@ -1,7 +1,7 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { writeAtomically } from "../system/files.ts";
+import { ifPresent, writeAtomically } from "../system/files.ts";
 import { readState } from "../system/state.ts";
 import { emptyLedger, type Ledger } from "./ledger.ts";
 import { fromVersion1, VERSION_1_CACHE } from "./migrate.ts";
@@ -18,8 +18,11 @@ export function loadLedger(home: { state: string }): Ledger {
   return ledgerSchema.safeParse(ledger).data ?? emptyLedger();
 }
 
-/** It holds evidence that GitHub may no longer have, so the write waits for the disk. */
+/** It holds evidence that GitHub may no longer have, so the write waits for the disk. A quiet pulse writes nothing. */
 export function saveLedger(home: { state: string }, ledger: Ledger): void {
-  writeAtomically(join(home.state, "ledger.json"), JSON.stringify({ version: VERSION, ledger }));
+  const path = join(home.state, "ledger.json");
+  const text = JSON.stringify({ version: VERSION, ledger });
+  if (ifPresent(() => readFileSync(path, "utf8")) === text) return;
+  writeAtomically(path, text);
   rmSync(join(home.state, VERSION_1_CACHE), { force: true });
 }

@@ -72,8 +72,6 @@ export interface Finding {
   holder?: WorkspaceName;
   /** Its agent has the person's answer, so no reminder is due. */
   isAnswered?: boolean;
-  /** Its agent has been woken for it too often, so it sounds without waiting to stall. */
-  isLooping?: boolean;
 }
 
 /** `resolved`: it was seen mended or gone. `dropped`: heartbeat stopped watching it, and knows nothing of a fix. */
@@ -162,7 +160,13 @@ export interface Observation {
    * `all`: the inspections name every watched scope, so one that is missing is no longer watched.
    * `unsure`: the beat meant to cover everything, but could not learn what that is (a glob failed, the config is broken).
    * `some`: only some of the configured repositories were asked about.
+   * `pulse`: only what has changed was checked, and the rest stands as it was.
    */
-  coverage: "all" | "unsure" | "some";
+  coverage: "all" | "unsure" | "some" | "pulse";
   notices: Notice[];
+}
+
+/** Whether it is a whole beat's, which meant to cover everything. */
+export function isWhole({ coverage }: Observation): boolean {
+  return coverage === "all" || coverage === "unsure";
 }

@@ -12,7 +12,8 @@ export function headline(report: Report): string {
   const older = old.length > 0 ? [counted(old.length, "older finding")] : [];
   const verdict = report.status === "clear" ? [allClear(report)] : [...counts(fresh), ...older, ...unchecked(report)];
   const reviews = report.waiting.filter(({ kind }) => kind === "review").length;
-  return `Heartbeat: ${verdict.join(", ")}${scope(report)}${reviews > 0 ? ` · ${counted(reviews, "review")} asked` : ""}`;
+  const parts = [verdict.join(", ") + scope(report), reviews > 0 && `${counted(reviews, "review")} asked`];
+  return `Heartbeat: ${parts.filter(Boolean).join(" · ") || "no news"}`;
 }
 
 function allClear({ observation }: Report): string {

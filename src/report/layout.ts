@@ -1,6 +1,6 @@
 import { type Gap, isOpen } from "../ledger/ledger.ts";
 import type { Reason } from "../ledger/reasons.ts";
-import type { Report } from "../ledger/report.ts";
+import { partToSend, type Report } from "../ledger/report.ts";
 import { counted, shorten, someOf } from "../system/text.ts";
 import { formatSpan } from "../system/time.ts";
 import { causeLines, checkedAgainLine } from "./causes.ts";
@@ -26,14 +26,15 @@ export interface Layout {
 const STATUS = "heartbeat status";
 
 /** The one layout behind every channel. */
-export function layOut(report: Report, view: View): Layout {
+export function layOut(whole: Report, view: View): Layout {
+  const report = partToSend(whole);
   const mail = report.mail.map(({ from, text }) => [{ text: `✉️ ${from}: ${text}` }]);
   const notes = [...scopeNote(report), ...report.notices, ...gapNote(report.gaps, view)];
   const closing = [
     { title: "From your agents", lines: mail, most: Infinity, listedBy: "heartbeat workspace log" },
     { title: null, lines: notes.map((text) => [{ text: shorten(text, 400) }]), most: 8 },
   ];
-  return { headline: headline(report), sections: [...sections(report, view), ...closing.filter(hasLines)] };
+  return { headline: headline(whole), sections: [...sections(report, view), ...closing.filter(hasLines)] };
 }
 
 export function sections(open: Pick<Report, "findings" | "causes" | "waiting">, view: View): Section[] {

@@ -18,7 +18,8 @@ export function itemLine({ findings }: Item, view: View): Line {
   const [first] = findings;
   const isBrief = view.brief && !findings.some(isNew);
   const holder = findings.find(({ finding }) => finding.holder)?.finding.holder;
-  const circumstances = [holder && `in ${shorten(holder.name, 30)}`, timing(findings, view)];
+  const loop = findings.some((each) => each.isLooping && isOpen(each)) ? "woken five times today, and no more" : "";
+  const circumstances = [holder && `in ${shorten(holder.name, 30)}`, loop, timing(findings, view)];
   const start = [
     { text: `${icon(findings)} ` },
     place(first.scope.repo, first.finding.target, first.finding.url, isBrief),

@@ -25,14 +25,18 @@ export interface Cell {
 export function lastDay(beats: BeatRecord[], every: number, now: number, zone: Zone): Cell[] {
   const width = Math.ceil(NARROWEST_CELL / every) * every;
   const current = now - (now % MINUTE) - ((localTime(now, zone).minuteOfDay * MINUTE) % width);
-  const isAwaited = now - current < GRACE && !beats.some((beat) => beat.at >= current);
+  const last = beats.at(-1)?.at ?? 0;
+  const isAwaited = last < current && (now - current < GRACE || now - last < every + GRACE);
   const newest = isAwaited ? current - width : current;
   const count = Math.round(DAY / width);
   return Array.from({ length: count }, (_, index) => {
     const from = newest - (count - 1 - index) * width;
-    const states = beats
-      .filter((beat) => beat.at >= from && beat.at < from + width)
-      .map((beat) => (beat.delivery === "failed" ? "undelivered" : beat.status));
+    const within = beats.filter(({ at }) => at >= from && at < from + width);
+    // Between pulses, beats keep their distance and not the clock, so one can fall just short of its cell.
+    const justBefore = beats.filter(({ at }) => at < from && from - at < MINUTE);
+    const states = (within.length > 0 ? within : justBefore).map((beat) =>
+      beat.delivery === "failed" ? "undelivered" : beat.status,
+    );
     const worst = (Object.keys(LOOKS) as Cell["state"][]).find((state) => states.some((seen) => seen === state));
     return { from: new Date(from).toISOString(), state: worst ?? "missed" };
   });

@@ -1,22 +1,20 @@
-import { join } from "node:path";
-import { lastGoodConfig, loadLastGood } from "../../config/last-good.ts";
-import { loadConfig } from "../../config/load.ts";
-import type { Config } from "../../config/schema.ts";
+import type { Receipt } from "../../channels/types.ts";
 import { forChannel } from "../../ledger/acknowledge.ts";
 import { isLate } from "../../ledger/history.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { Report } from "../../ledger/report.ts";
 import { loadLedger } from "../../ledger/store.ts";
 import { type BeatJson, beatJson } from "../../report/json.ts";
 import { type Layout, layOut } from "../../report/layout.ts";
-import { MINUTE } from "../../system/duration.ts";
-import { UserError } from "../../system/errors.ts";
-import { takeLock } from "../../system/lock.ts";
+import { anySignal } from "../../system/signals.ts";
 import type { Context } from "../context.ts";
-import { type Runtime, withRuntime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 import { deliver } from "./deliver.ts";
 import { followUp } from "./follow-up.ts";
-import { blind, gatheringDeadline, look } from "./look.ts";
+import { blind, gatheringDeadline, type Look, look } from "./look.ts";
 import { waitForNetwork } from "./network.ts";
-import { recordDelivery, recordSight } from "./record.ts";
+import { recordDelivery, recordLook } from "./record.ts";
+import { alone, readSetup } from "./setup.ts";
 
 export interface BeatOptions {
   /** As typed; none means the configured ones. */
@@ -24,9 +22,13 @@ export interface BeatOptions {
   dryRun: boolean;
   /** Send whatever the active hours and the report mode say. */
   insist?: boolean;
+  /** Ends it at once, with nothing sent. */
+  stop?: AbortSignal;
+  /** Pulses will follow, whatever the config says. */
+  hasPulses?: boolean;
 }
 
-export interface Outcome {
+export interface BeatResult {
   json: BeatJson;
   /** The whole report, for a terminal. */
   layout: Layout;
@@ -38,63 +40,43 @@ export interface Outcome {
   fault: unknown;
 }
 
-/** Runs one beat, or gives null while another is running. The caller prints the outcome. */
-export async function runBeat(context: Context, options: BeatOptions): Promise<Outcome | null> {
-  const { config, fault } = readSetup(context, options);
-  const release = options.dryRun ? () => {} : await lock(context, config);
-  if (!release) return null;
-  try {
-    return await withRuntime(context, config, (run) => beat(run, options, fault));
-  } finally {
-    release();
-  }
+/** Runs one beat, or gives null while another is running. */
+export function runBeat(context: Context, options: BeatOptions): Promise<BeatResult | null> {
+  const { config, fault } = readSetup(context, options.repos);
+  return alone(context, config, options, async (run) => {
+    const now = run.now();
+    const stop = anySignal(run.signal, gatheringDeadline(config.timeout));
+    const before = ledgerFor(run);
+    if (!run.observer.isPerson && isLate(before, config.every, now)) await waitForNetwork(run);
+    if (!options.dryRun) run.channel.chat?.bot.connectEarly();
+    const seen = fault ? blind(run, fault) : await look(run, before, { ...options, stop });
+    return conclude(run, before, seen, now, options);
+  });
 }
 
-async function beat(run: Runtime, options: BeatOptions, setupFault: unknown): Promise<Outcome> {
-  const now = run.now();
-  const stop = gatheringDeadline(run.config.timeout);
-  const stored = loadLedger(run.home);
-  const before = run.channel.name === "terminal" ? stored : forChannel(stored);
-  if (!run.observer.isPerson && isLate(before, run.config.every, now)) await waitForNetwork(run);
-  if (!options.dryRun) run.channel.chat?.bot.connectEarly();
-
-  const sight = setupFault ? blind(run, setupFault) : await look(run, before, { ...options, stop });
-  const { ledger, report } = recordSight(run, before, sight, now, options.dryRun);
+/** The second half of a beat or a pulse: record what was seen, deliver, record what was told, follow up. */
+export async function conclude(run: Runtime, before: Ledger, seen: Look, now: number, options: BeatOptions) {
+  options.stop?.throwIfAborted();
+  const { ledger, report } = await recordLook(run, before, seen, now, options.dryRun);
   const receipt = await deliver(run, report, ledger, options);
-  if (!options.dryRun) {
-    recordDelivery(run, ledger, report, receipt);
-    await followUp(run, sight, report, receipt);
-  }
+  if (!options.dryRun)
+    await followUp(run, recordDelivery(run, ledger, report, receipt), seen, report, receipt, options);
+  return resultOf(run, report, receipt, seen.fault);
+}
+
+export function ledgerFor({ home, channel }: Pick<Runtime, "home" | "channel">): Ledger {
+  const stored = loadLedger(home);
+  return channel.name === "terminal" ? stored : forChannel(stored);
+}
+
+function resultOf({ config, observer }: Runtime, report: Report, receipt: Receipt, fault: unknown): BeatResult {
+  const { isPerson } = observer;
+  const view = { now: report.now, zone: config.timezone, tappable: false, brief: false };
   return {
-    json: beatJson(report, receipt.delivery, receipt.text, { untrusted: run.observer.isPerson }),
-    layout: layOut(report, {
-      now,
-      zone: run.config.timezone,
-      tappable: false,
-      brief: false,
-      details: run.observer.isPerson || "trusted",
-    }),
+    json: beatJson(report, receipt.delivery, receipt.text, { untrusted: isPerson }),
+    layout: layOut(report, { ...view, details: isPerson || "trusted" }),
     changed: report.changed,
     unsent: receipt.delivery === "sent" ? null : receipt.why,
-    fault: sight.fault,
+    fault,
   };
-}
-
-/** A broken config is reported like anything else, at the hours and in the place of the last one that worked. */
-function readSetup({ home, secrets, observer }: Context, { repos }: BeatOptions): { config: Config; fault: unknown } {
-  try {
-    const config = loadConfig(home);
-    // A scheduled beat must not turn to whatever clone it starts in, and call that all clear.
-    if (!config.repos && repos.length === 0 && !observer.isPerson && loadLastGood(home)) {
-      throw new UserError(`${home.config} is gone.`, { mend: "Put it back, or run: heartbeat init" });
-    }
-    return { config, fault: secrets.fault };
-  } catch (fault) {
-    return { config: { ...lastGoodConfig(home), model: undefined }, fault };
-  }
-}
-
-/** Where no lock can be written the beat runs without one: an alert twice is better than none. */
-function lock({ home }: Context, config: Config): Promise<(() => void) | null> {
-  return takeLock(join(home.state, "lock"), config.timeout + MINUTE).catch(() => () => {});
 }

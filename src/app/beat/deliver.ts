@@ -17,6 +17,9 @@ export async function deliver(
   const { now, sound, changed } = report;
   const layout = layOut(report, chatView(run, now));
   if (dryRun) return { delivery: "off", text: channel.render(layout), why: "Dry run: nothing was sent or saved." };
+  if (report.observation.coverage === "pulse" && !sound) {
+    return { delivery: "held", text: channel.render(layout), why: "Not sent: a pulse sends only what sounds." };
+  }
   if (channel.name !== "terminal" && !insist && !isWithin(config.activeHours, run.now(), config.timezone)) {
     return { delivery: "held", text: channel.render(layout), why: "Not sent: it is outside the active hours." };
   }

@@ -1,27 +1,43 @@
 import type { Receipt } from "../../channels/types.ts";
-import { isOpen } from "../../ledger/ledger.ts";
+import { isOpen, type Ledger } from "../../ledger/ledger.ts";
 import type { Report } from "../../ledger/report.ts";
+import { isWhole } from "../../ledger/types.ts";
 import { findingForAgent } from "../../report/json.ts";
 import type { Runtime } from "../runtime.ts";
-import { hasTasks, type Sight } from "./look.ts";
+import { hasTasks, type Look } from "./look.ts";
 import { ping } from "./ping.ts";
 
-/** What comes after the message, and so can neither delay nor change it: the log, the ping, the model and tasks. */
-export async function followUp(run: Runtime, sight: Sight, report: Report, receipt: Receipt): Promise<void> {
-  const { log } = run;
-  const isFullBeat = report.observation.coverage !== "some";
-  log(summary(report, receipt, run.now() - report.now));
+/** What comes after the message, and so can neither delay nor change it. */
+export async function followUp(
+  run: Runtime,
+  ledger: Ledger,
+  { fault, requests }: Look,
+  report: Report,
+  receipt: Receipt,
+  { hasPulses = run.config.pulse !== undefined }: { hasPulses?: boolean },
+): Promise<void> {
+  const { observation } = report;
+  const isPulse = observation.coverage === "pulse";
+  if (!isPulse || receipt.delivery !== "held") run.log(summary(report, receipt, run.now() - report.now));
+  const isPinged = isWhole(observation) && receipt.delivery !== "off";
+  const pingFault = isPinged ? await ping(run, receipt.delivery !== "failed") : null;
+  if (pingFault) run.log(pingFault);
+  if (fault) return;
 
-  const pingFault = isFullBeat && receipt.delivery !== "off" ? await ping(run, receipt.delivery !== "failed") : null;
-  if (pingFault) log(pingFault);
-  if (sight.fault) return;
-
+  if (requests.length > 0 && run.channel.chat) {
+    const { sendViews } = await import("../chat/views.ts");
+    await sendViews(run, run.channel.chat, requests);
+  }
+  if (hasPulses && isWhole(observation)) {
+    const { preparePulses } = await import("../pulse/prepare.ts");
+    await preparePulses(run, ledger, report);
+  }
   const news = report.findings.filter((item) => item.reason === "new");
   if (run.config.model && receipt.delivery === "sent" && report.sound && news.length > 0) {
     const { addNote } = await import("../tasks/note.ts");
     await addNote(run, news.map(findingForAgent), receipt.messageId);
   }
-  if (isFullBeat && hasTasks(run)) {
+  if (observation.coverage !== "some" && hasTasks(run)) {
     const { runDueTasks } = await import("../tasks/tasks.ts");
     await runDueTasks(run);
   }
@@ -41,5 +57,9 @@ function summary({ status, observation, findings, causes }: Report, receipt: Rec
   };
   const counts = Object.entries(fields).map(([name, value]) => `${name}=${value}`);
   const reasons = [...new Set(unchecked.map((item) => item.cause.reason))].slice(0, 3);
-  return [counts.join(" "), ...reasons, ...(receipt.delivery === "failed" ? [receipt.why] : [])].join(" | ");
+  return [
+    `${observation.coverage === "pulse" ? "pulse " : ""}${counts.join(" ")}`,
+    ...reasons,
+    ...(receipt.delivery === "failed" ? [receipt.why] : []),
+  ].join(" | ");
 }

@@ -5,12 +5,13 @@ import { noteGap, recordBeat } from "../../ledger/history.ts";
 import type { Delivery, Ledger } from "../../ledger/ledger.ts";
 import { endedMutes, loadMutes, removeMute } from "../../ledger/mutes.ts";
 import { observe } from "../../ledger/observe.ts";
-import { type Report, reportOf } from "../../ledger/report.ts";
+import { partToSend, type Report, reportOf } from "../../ledger/report.ts";
 import { saveLedger } from "../../ledger/store.ts";
+import { isWhole } from "../../ledger/types.ts";
 import { withoutMemory } from "../../ledger/unsaved.ts";
 import { errorCode, errorMessage } from "../../system/errors.ts";
 import type { Runtime } from "../runtime.ts";
-import type { Sight } from "./look.ts";
+import type { Look } from "./look.ts";
 
 const DISK_FAULTS: Record<string, string> = {
   ENOSPC: "the disk is full",
@@ -20,22 +21,18 @@ const DISK_FAULTS: Record<string, string> = {
 };
 
 /** Enters what a beat saw, and saves that before anything is sent, so that a beat killed from here on loses nothing. */
-export function recordSight(
+export async function recordLook(
   run: Runtime,
   before: Ledger,
-  sight: Sight,
+  seen: Look,
   now: number,
   dryRun: boolean,
-): { ledger: Ledger; report: Report } {
+): Promise<{ ledger: Ledger; report: Report }> {
   const { home, config } = run;
   const { mutes, faults } = loadMutes(home.mutes);
-  const notices = [...sight.observation.notices, ...faults.map((text) => ({ text, lasting: true }))];
-  const observation = { ...sight.observation, notices };
-  const ledger = observe(
-    observation.coverage === "some" ? before : noteGap(before, config.every, now),
-    observation,
-    now,
-  );
+  const notices = [...seen.observation.notices, ...faults.map((text) => ({ text, lasting: true }))];
+  const observation = { ...seen.observation, notices };
+  const ledger = observe(isWhole(observation) ? noteGap(before, config.every, now) : before, observation, now);
   const report = reportOf(ledger, observation, {
     now,
     mutes,
@@ -45,7 +42,7 @@ export function recordSight(
   if (dryRun) return { ledger, report };
 
   const diskFault = tryWriting(() => saveLedger(home, withBeat(ledger, report, "failed")));
-  if (config.repos && !sight.fault) tryWriting(() => saveLastGood(home, config));
+  if (config.repos && !seen.fault) tryWriting(() => saveLastGood(home, config));
   for (const { id } of endedMutes(mutes, ledger, now)) tryWriting(() => removeMute(home.mutes, id));
   if (!diskFault) return { ledger, report };
   const notice = `⚠️ Nothing can be saved in ${home.state}: ${diskFault}. Until that is mended, old findings are listed as new.`;
@@ -53,17 +50,19 @@ export function recordSight(
 }
 
 /** Enters what became of the message. */
-export function recordDelivery({ home }: Runtime, ledger: Ledger, report: Report, receipt: Receipt): void {
+export function recordDelivery({ home }: Runtime, ledger: Ledger, report: Report, receipt: Receipt): Ledger {
   // Printing counts as telling, unless this home has a channel and only this shell lacks the variables.
   const isPrintEnough = receipt.delivery === "off" && ledger.audience === "terminal";
-  let settled = receipt.delivery === "sent" || isPrintEnough ? acknowledge(ledger, report) : ledger;
+  let settled = receipt.delivery === "sent" || isPrintEnough ? acknowledge(ledger, partToSend(report)) : ledger;
   if (receipt.delivery === "sent") settled = { ...settled, quietMessage: receipt.quietMessage ?? null };
   // If this fails the news is told again, and the next message names the disk.
-  tryWriting(() => saveLedger(home, withBeat(settled, report, receipt.delivery)));
+  settled = withBeat(settled, report, receipt.delivery);
+  tryWriting(() => saveLedger(home, settled));
+  return settled;
 }
 
 function withBeat(ledger: Ledger, { now, status, observation }: Report, delivery: Delivery): Ledger {
-  if (observation.coverage === "some") return ledger;
+  if (!isWhole(observation)) return ledger;
   return recordBeat(ledger, { at: now, status, delivery, repos: observation.repos.length });
 }
 

@@ -4,14 +4,18 @@ import { oneLine, shorten, someOf } from "../../system/text.ts";
 import { tellWorkspace } from "../../workspace/tell.ts";
 import type { Context } from "../context.ts";
 import { mute, unmute } from "../mute.ts";
+import type { ViewRequest } from "./views.ts";
 
 /** `/mute_k3f9a@our_bot 2h`. A path like `/usr/bin` is no command. */
 const COMMAND = /^\/(?<verb>[a-z0-9]+)(?:_(?<suffix>\w*))?(?:@(?<addressee>\w+))?(?:\s+(?<rest>.*))?$/is;
 const HELP = [
-  "Each beat reads these:",
+  "Each beat and pulse reads these:",
+  "/status lists all that is open",
+  "/show_<id> says why a finding failed",
   "/mute_<id> silences a finding; add 4h or 2d to set a time",
   "/unmute_<id> ends a mute",
   "/tell <workspace> <text> answers an agent",
+  "A reply to an agent's blocker goes to that agent.",
   "Replies to questions go to the journal.",
 ].join("\n");
 
@@ -32,6 +36,8 @@ const HANDLERS = new Map<string, Handler>([
   ["mute", muteFinding],
   ["unmute", unmuteFinding],
   ["tell", tell],
+  ["status", () => null],
+  ["show", () => "Name a finding, like /show_k3f9a"],
   ["help", () => HELP],
   // With a code, it is left over from pairing.
   ["start", (_, { first }) => (first ? null : HELP)],
@@ -42,6 +48,11 @@ export function readCommand(text: string): ChatCommand | null {
   if (!verb) return null;
   const [, first = "", others = ""] = /^(\S*)\s*(.*)$/s.exec(`${suffix} ${rest}`.trim()) ?? [];
   return { verb: verb.toLowerCase(), first, rest: others, addressee: addressee?.toLowerCase() ?? null };
+}
+
+export function viewRequest({ verb, first }: ChatCommand): ViewRequest | null {
+  if (verb === "status") return { verb };
+  return verb === "show" && first ? { verb, id: first } : null;
 }
 
 export function isKnown({ verb }: ChatCommand): boolean {

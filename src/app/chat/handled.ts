@@ -17,7 +17,7 @@ const stored = z.object({
 });
 
 /** What listening remembers between beats. It goes on without, where the disk is full or read-only. */
-export class InboxMemory {
+export class Handled {
   private readonly path: string;
   private readonly state: z.infer<typeof stored>;
 
@@ -43,11 +43,11 @@ export class InboxMemory {
     return this.state.moved?.from === chatId ? this.state.moved.to : null;
   }
 
-  hasHandled(message: IncomingMessage): boolean {
+  has(message: IncomingMessage): boolean {
     return this.state.handled.includes(versionOf(message));
   }
 
-  handled(message: IncomingMessage, answer: string | null): void {
+  add(message: IncomingMessage, answer: string | null): void {
     const { state } = this;
     // No more than one page is ever handled and unconfirmed.
     state.handled = [...state.handled, versionOf(message)].slice(-2 * UPDATES_PER_PAGE);

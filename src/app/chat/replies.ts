@@ -14,7 +14,8 @@ export function findQuestion(
   { botId, isPrivate }: { botId: number; isPrivate: boolean },
 ): Question | null {
   const asked = askedQuestions(home, chatId);
-  if (replyTo?.senderId === botId && replyTo.text.startsWith(QUESTION_MARK)) {
+  // A post in a channel names no sender.
+  if (replyTo && (replyTo.senderId ?? botId) === botId && replyTo.text.startsWith(QUESTION_MARK)) {
     const [name = ""] = replyTo.text.slice(QUESTION_MARK.length).split("\n");
     const answeredAt = asked.find(({ messageId }) => messageId === replyTo.id)?.answeredAt ?? null;
     return { chatId, messageId: replyTo.id, name, askedAt: replyTo.sentAt, answeredAt };

@@ -7,19 +7,9 @@ export const UPDATES_PER_PAGE = 100;
 /** A longer wait would run into the request's own timeout. */
 const LONGEST_WAIT_SECONDS = 8;
 /** Telegram remembers the last list that any program gave it, so every poll gives its own. */
-const WANTED = ["message", "edited_message"];
-const ATTACHMENTS = [
-  "audio",
-  "contact",
-  "document",
-  "location",
-  "photo",
-  "poll",
-  "sticker",
-  "video",
-  "video_note",
-  "voice",
-];
+const WANTED = ["message", "edited_message", "channel_post"];
+const ATTACHMENTS = `animation audio checklist contact dice document game location paid_media photo poll rich_message
+  sticker story video video_note voice`.split(/\s+/);
 
 const seconds = z.number().min(0).max(1e11);
 const names = z.object({ first_name: z.string(), username: z.string(), title: z.string() }).partial();
@@ -47,7 +37,14 @@ const message = z.looseObject({
 
 // An update of an unknown shape must still be confirmed, or it would stand in the way of those behind it.
 const optionalMessage = message.optional().catch(undefined);
-const page = z.array(z.object({ update_id: z.number(), message: optionalMessage, edited_message: optionalMessage }));
+const page = z.array(
+  z.object({
+    update_id: z.number(),
+    message: optionalMessage,
+    edited_message: optionalMessage,
+    channel_post: optionalMessage,
+  }),
+);
 
 /** Times are in milliseconds. Every name and text is a stranger's. */
 export interface IncomingMessage {
@@ -77,19 +74,28 @@ export interface Update {
   message: IncomingMessage | null;
 }
 
-/** The oldest unconfirmed updates. They come again until they are confirmed. */
-export async function fetchUpdates(bot: Bot, { waitSeconds = 0 } = {}): Promise<Update[]> {
+interface Poll {
+  waitSeconds?: number;
+  after?: Update;
+}
+
+/** The oldest unconfirmed updates, which come again until they are confirmed. `after` confirms those up to it. */
+export async function fetchUpdates(bot: Bot, { waitSeconds = 0, after }: Poll = {}): Promise<Update[]> {
   const timeout = Math.min(waitSeconds, LONGEST_WAIT_SECONDS);
-  const updates = await bot.call("getUpdates", { timeout, allowed_updates: WANTED }, page);
+  const updates = await bot.call(
+    "getUpdates",
+    { offset: after && after.id + 1, timeout, allowed_updates: WANTED },
+    page,
+  );
   return updates.map((update) => {
-    const content = update.message ?? update.edited_message;
+    const content = update.message ?? update.edited_message ?? update.channel_post;
     return { id: update.update_id, message: content ? plainMessage(content) : null };
   });
 }
 
 /** Makes Telegram forget `last` and every update before it. */
 export async function confirmUpdates(bot: Bot, last: Update): Promise<void> {
-  await bot.call("getUpdates", { offset: last.id + 1, limit: 1, timeout: 0, allowed_updates: WANTED }, page);
+  await fetchUpdates(bot, { after: last });
 }
 
 function plainMessage(raw: z.infer<typeof message>): IncomingMessage {
@@ -105,7 +111,9 @@ function plainMessage(raw: z.infer<typeof message>): IncomingMessage {
     sentAt: raw.date * SECOND,
     editedAt: raw.edit_date ? raw.edit_date * SECOND : null,
     text: raw.text ?? raw.caption ?? "",
-    hasAttachment: ATTACHMENTS.some((kind) => kind in raw),
+    // A reply without text is of some kind that Telegram has added since.
+    hasAttachment:
+      ATTACHMENTS.some((kind) => kind in raw) || (replied !== undefined && !raw.text && !raw.is_topic_message),
     replyTo: replied
       ? {
           id: replied.message_id,

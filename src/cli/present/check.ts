@@ -9,6 +9,7 @@ const BUSY = "Another beat is running, so this one checked nothing.";
 const NOT_CLEAR = 3;
 
 export interface CheckOptions {
+  pulse?: boolean;
   dryRun?: boolean;
   json?: boolean;
   quiet?: boolean;
@@ -18,21 +19,25 @@ export interface CheckOptions {
 /** `heartbeat check`: runs a beat, prints it, and gives the exit code. */
 export async function check(context: Shell, repos: string[], options: CheckOptions): Promise<number> {
   const { terminal } = context;
-  const { dryRun = false, json, quiet, exitStatus } = options;
+  const { pulse, dryRun = false, json, quiet, exitStatus } = options;
   const log = (line: string) => dryRun || writeLog(context.home.log, context.now(), context.secrets.redact(line));
-  const outcome = await runBeat(context, { repos, dryRun }).catch((error: unknown) => {
+  if (pulse && repos.length > 0) throw new UserError("A pulse takes no repositories.", { mend: "Leave out --pulse." });
+  const running = pulse
+    ? import("../../app/pulse/pulse.ts").then(({ runPulse }) => runPulse(context, { dryRun }))
+    : runBeat(context, { repos, dryRun });
+  const outcome = await running.catch((error: unknown) => {
     log(`No beat: ${explain(error)}`);
     throw error;
   });
   if (!outcome) {
-    log(BUSY);
+    if (!pulse) log(BUSY);
     if (json) terminal.json(busyJson());
     if (!quiet) terminal.warn(BUSY);
     return exitStatus ? NOT_CLEAR : 0;
   }
 
   const { status, delivery } = outcome.json;
-  // With Telegram off, this is the only place where news is told.
+  // Without a channel, this is the only place where news is told.
   const mustPrint = delivery === "off" && !dryRun && outcome.changed;
   if (json) terminal.json(outcome.json);
   else if (!outcome.fault && (!quiet || mustPrint)) terminal.print(renderScreen(outcome.layout, terminal));

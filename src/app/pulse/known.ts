@@ -1,0 +1,19 @@
+import { listingPage } from "../../checks/ci/listing.ts";
+import type { RunPage } from "../../github/actions.ts";
+import { type Cache, loadCache } from "../../github/cache.ts";
+import { GitHub } from "../../github/client.ts";
+import { githubApiUrl } from "../../github/host.ts";
+import type { Runtime } from "../runtime.ts";
+
+export function openGitHub(run: Runtime, stop: AbortSignal): { github: GitHub; cache: Cache } {
+  const cache = loadCache(run.home, githubApiUrl(run.secrets));
+  return { cache, github: new GitHub(run, stop, cache.tokens) };
+}
+
+/** A repository's newest runs as the last check saw them. Null where no check has. */
+export function knownRuns(cache: Cache, repo: string): { path: string; etag: string; activeAt: number } | null {
+  const { path } = listingPage(1);
+  const { etag, value } = cache.repos[repo.toLowerCase()]?.replies[path] ?? {};
+  const runs = (value as RunPage | undefined)?.runs ?? [];
+  return etag ? { path, etag, activeAt: Math.max(0, ...runs.map(({ updatedAt }) => updatedAt)) } : null;
+}

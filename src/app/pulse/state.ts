@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import * as z from "zod";
+import type { Home } from "../../config/home.ts";
+import { readState, writeState } from "../../system/state.ts";
+
+const repo = z.object({
+  /** Of its most recently updated issue or pull request. */
+  etag: z.string().optional(),
+  activeAt: z.number(),
+  askedAt: z.object({ runs: z.number(), issues: z.number() }),
+  /** It has changed, and has not been checked in full since. */
+  isChanged: z.boolean(),
+  /** It is left alone until then, after a fault. */
+  restsUntil: z.number(),
+});
+
+const stored = z.object({
+  /** The config's `repos` at the last beat. */
+  patterns: z.array(z.string()).nullable(),
+  repos: z.record(z.string(), repo),
+  /** The quota that pulses spent in the last hour. */
+  spent: z.array(z.object({ at: z.number(), requests: z.number(), points: z.number() })),
+});
+
+export type RepoPulse = z.infer<typeof repo>;
+export type PulseState = z.infer<typeof stored>;
+
+export function loadPulseState(home: Home): PulseState {
+  return readState(join(home.cache, "pulse.json"), stored) ?? { patterns: null, repos: {}, spent: [] };
+}
+
+export function savePulseState(home: Home, state: PulseState): void {
+  writeState(join(home.cache, "pulse.json"), state);
+}
+
+export function newRepoPulse(): RepoPulse {
+  return { activeAt: 0, askedAt: { runs: 0, issues: 0 }, isChanged: false, restsUntil: 0 };
+}
+
+export function canSave(home: Home): boolean {
+  try {
+    writeState(join(home.state, "writable"), true);
+    return true;
+  } catch {
+    return false;
+  }
+}
