@@ -8,6 +8,7 @@ const MAX_REPLY_MEGABYTES = 32;
 const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;
 const MAX_REDIRECTS = 3;
 const REDIRECTS = [301, 302, 307, 308];
+const CUT_CODES = ["UND_ERR_RES_CONTENT_LENGTH_MISMATCH", "UND_ERR_SOCKET", "ECONNRESET", "EPIPE"];
 
 export interface HttpRequest {
   url: string;
@@ -26,6 +27,13 @@ export interface HttpReply {
   text: string;
 }
 
+/** A reply whose body is still on its way. Read it to its end, or close it. */
+export interface HttpStream extends Omit<HttpReply, "text"> {
+  /** Throws an HttpError where the rest does not arrive. */
+  body: AsyncIterable<Buffer>;
+  close(): void;
+}
+
 export type HttpFault = "unreachable" | "timeout" | "aborted" | "cut" | "too-large" | "redirected";
 
 /** No whole reply arrived. The message names the host alone, because a URL can hold a token. */
@@ -41,6 +49,8 @@ export class HttpError extends Error {
 export interface Http {
   /** Gives the whole reply, whatever its status, or throws an HttpError. */
   send(request: HttpRequest): Promise<HttpReply>;
+  /** Gives the reply as it arrives, with no limit on its size. It follows no redirect. */
+  open(request: HttpRequest): Promise<HttpStream>;
   /** Gets the handshake with a host out of the way while other work goes on. */
   connectEarly(url: string): void;
   close(): Promise<void>;
@@ -56,8 +66,10 @@ export function createHttp(proxies: Proxies): Http {
   const hasProxy = Boolean(proxies.httpProxy || proxies.httpsProxy);
   const connector = new Connector();
   const dispatcher = createDispatcher(proxies, connector);
+  const open = (outgoing: HttpRequest) => openStream(dispatcher, outgoing, hasProxy);
   return {
-    send: (outgoing) => send(dispatcher, outgoing, hasProxy),
+    open,
+    send: (outgoing) => send(open, outgoing),
     connectEarly(url) {
       if (!hasProxy) connector.connectEarly(new URL(url));
     },
@@ -70,12 +82,7 @@ export function createHttp(proxies: Proxies): Http {
 
 function createDispatcher(proxies: Proxies, { connect }: Connector): Dispatcher {
   try {
-    return new EnvHttpProxyAgent({
-      ...proxies,
-      connect,
-      proxyTls: Connector.options,
-      maxResponseSize: MAX_REPLY_BYTES,
-    });
+    return new EnvHttpProxyAgent({ ...proxies, connect, proxyTls: Connector.options });
   } catch {
     throw new UserError("HTTPS_PROXY or HTTP_PROXY is not a proxy address.", {
       mend: "Write it like http://proxy.example.com:8080.",
@@ -83,39 +90,66 @@ function createDispatcher(proxies: Proxies, { connect }: Connector): Dispatcher 
   }
 }
 
-async function send(dispatcher: Dispatcher, outgoing: HttpRequest, hasProxy: boolean): Promise<HttpReply> {
-  const timer = AbortSignal.timeout(Math.max(1, Math.ceil(outgoing.timeout)));
-  const signal = outgoing.signal ? anySignal(timer, outgoing.signal) : timer;
+async function send(open: Http["open"], outgoing: HttpRequest): Promise<HttpReply> {
+  const deadline = performance.now() + outgoing.timeout;
+  const headers = { ...outgoing.headers, "accept-encoding": "gzip" };
   let url = new URL(outgoing.url);
-  try {
-    for (let hops = 0; ; hops++) {
-      const reply = await untilAborted(exchange(dispatcher, url, outgoing, signal), signal);
-      const { location } = reply.headers;
-      if (!location || !REDIRECTS.includes(reply.status)) return reply;
-      const next = new URL(location, url);
-      // Every request carries a secret, so none follows a redirect to another host.
-      if (next.origin !== url.origin || hops === MAX_REDIRECTS) {
-        throw new HttpError("redirected", `${url.host} redirected to ${next.host}, which was not followed`);
-      }
-      url = next;
+  for (let hops = 0; ; hops++) {
+    const stream = await open({ ...outgoing, url: url.href, headers, timeout: deadline - performance.now() });
+    const reply = { status: stream.status, headers: stream.headers, text: await readWhole(stream, url.host) };
+    const { location } = reply.headers;
+    if (!location || !REDIRECTS.includes(reply.status) || !URL.canParse(location, url.href)) return reply;
+    const next = new URL(location, url);
+    // Every request carries a secret, so none follows a redirect to another host.
+    if (next.origin !== url.origin || hops === MAX_REDIRECTS) {
+      throw new HttpError("redirected", `${url.host} redirected to ${next.host}, which was not followed`);
     }
-  } catch (error) {
-    if (outgoing.signal?.aborted) throw new HttpError("aborted", `time ran out while waiting for ${url.host}`);
-    if (timer.aborted) throw new HttpError("timeout", `${url.host} did not answer in time`);
-    throw error instanceof HttpError ? error : nameFault(error, url.host, hasProxy);
+    url = next;
   }
 }
 
-async function exchange(dispatcher: Dispatcher, url: URL, outgoing: HttpRequest, signal: AbortSignal) {
-  const { method = "GET", body } = outgoing;
-  const headers = { ...outgoing.headers, "accept-encoding": "gzip" };
-  const reply = await request(url, { dispatcher, method, headers, body, signal });
-  const bytes = Buffer.from(await reply.body.arrayBuffer());
-  const isPacked = reply.headers["content-encoding"] === "gzip" && bytes.length > 0;
+async function readWhole({ headers, body }: HttpStream, host: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MAX_REPLY_BYTES) throw tooLarge(host);
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
+  if (headers["content-encoding"] !== "gzip" || size === 0) return bytes.toString();
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_REPLY_BYTES }).toString();
+  } catch (error) {
+    throw errorCode(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(host) : cutShort(host);
+  }
+}
+
+async function openStream(dispatcher: Dispatcher, outgoing: HttpRequest, hasProxy: boolean): Promise<HttpStream> {
+  const { method = "GET", headers, body } = outgoing;
+  const url = new URL(outgoing.url);
+  const timer = AbortSignal.timeout(Math.max(1, Math.ceil(outgoing.timeout)));
+  const signal = outgoing.signal ? anySignal(timer, outgoing.signal) : timer;
+  const fail = (error: unknown): never => {
+    if (outgoing.signal?.aborted) throw new HttpError("aborted", `time ran out while waiting for ${url.host}`);
+    if (signal.aborted) throw new HttpError("timeout", `${url.host} did not answer in time`);
+    throw nameFault(error, url.host, hasProxy);
+  };
+  const reply = await untilAborted(request(url, { dispatcher, method, headers, body, signal }), signal).catch(fail);
+  // A body that is closed unread reports that as an error.
+  reply.body.on("error", () => {});
+  async function* chunks() {
+    try {
+      yield* reply.body;
+    } catch (error) {
+      fail(error);
+    }
+  }
   return {
     status: reply.statusCode,
     headers: Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, String(value)])),
-    text: (isPacked ? gunzipSync(bytes, { maxOutputLength: MAX_REPLY_BYTES }) : bytes).toString(),
+    body: chunks(),
+    close: () => void reply.body.destroy(),
   };
 }
 
@@ -133,21 +167,15 @@ function nameFault(error: unknown, host: string, hasProxy: boolean): HttpError {
   const refusal = /^Proxy (?:response|Authentication Required) \((\d+)\)/.exec(errorMessage(error))?.[1];
   if (refusal) return new HttpError("unreachable", `${host} could not be reached: the proxy answered ${refusal}`);
   const code = errorCode(error);
-  switch (code) {
-    case "UND_ERR_RES_EXCEEDED_MAX_SIZE":
-    case "ERR_BUFFER_TOO_LARGE":
-      return new HttpError("too-large", `${host} sent a reply over the limit of ${MAX_REPLY_MEGABYTES} MB`);
-    case "UND_ERR_RES_CONTENT_LENGTH_MISMATCH":
-    case "UND_ERR_SOCKET":
-    case "ECONNRESET":
-    case "EPIPE":
-    case "Z_BUF_ERROR":
-    case "Z_DATA_ERROR":
-      return new HttpError("cut", `${host} cut its reply short`);
-    default:
-      return new HttpError(
-        "unreachable",
-        `${host}${hasProxy ? " or the proxy" : ""} could not be reached${code ? ` (${code})` : ""}`,
-      );
-  }
+  if (code && CUT_CODES.includes(code)) return cutShort(host);
+  const place = hasProxy ? `${host} or the proxy` : host;
+  return new HttpError("unreachable", `${place} could not be reached${code ? ` (${code})` : ""}`);
+}
+
+function tooLarge(host: string): HttpError {
+  return new HttpError("too-large", `${host} sent a reply over the limit of ${MAX_REPLY_MEGABYTES} MB`);
+}
+
+function cutShort(host: string): HttpError {
+  return new HttpError("cut", `${host} cut its reply short`);
 }

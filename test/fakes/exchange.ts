@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
+import type { FakeServer } from "./server.ts";
 
 export interface Request {
   method: string;
@@ -19,7 +20,9 @@ export interface Request {
 export interface Reply {
   status: number;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Uint8Array;
+  /** Gives the Location header, for a redirect to one of the server's neighbours. */
+  locate?(server: FakeServer): Promise<string>;
   /** How long the real service would take, when latency is modelled. */
   latency?: number;
 }

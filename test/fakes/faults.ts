@@ -80,6 +80,6 @@ export function seededRandom(seed: number): () => number {
   return () => createHash("sha256").update(`${seed}:${draws++}`).digest().readUInt32BE() / 2 ** 32;
 }
 
-function firstHalf({ body = "" }: Reply): string {
+function firstHalf({ body = "" }: Reply): string | Uint8Array {
   return body.slice(0, body.length / 2);
 }

@@ -34,6 +34,7 @@ export abstract class FakeServer {
   protected inFlight = 0;
   private rules: Rule[] = [];
   private listeners: Server[] = [];
+  private readonly neighbours = new Map<unknown, Promise<FakeServer>>();
   private readonly hooks = new Set<(request: Request) => unknown>();
   private readonly connectedAt = new WeakMap<Socket, number>();
 
@@ -59,6 +60,13 @@ export abstract class FakeServer {
     await this.listen({ path });
   }
 
+  /** Another host of the same service, on its own port. It starts when first asked for, and stops with this one. */
+  neighbour<Fake extends FakeServer>(Kind: new (options: ServerOptions) => Fake): Promise<Fake> {
+    const started = this.neighbours.get(Kind) ?? new Kind({ clock: this.clock, latency: this.latency }).start();
+    this.neighbours.set(Kind, started);
+    return started as Promise<Fake>;
+  }
+
   /** Connections are refused from now on, until `start` opens the same port again. */
   async stop(): Promise<void> {
     for (const listener of this.listeners.splice(0)) {
@@ -66,6 +74,8 @@ export abstract class FakeServer {
       listener.closeAllConnections();
       await once(listener, "close");
     }
+    for (const neighbour of this.neighbours.values()) await (await neighbour).stop();
+    this.neighbours.clear();
   }
 
   /** Of the requests matching `on`, lets `skip` through and then applies the fault `times` times. */
@@ -123,6 +133,7 @@ export abstract class FakeServer {
 
     const answer = async () => {
       const reply = await this.respond(request);
+      if (reply.locate) reply.headers = { ...reply.headers, location: await reply.locate(this) };
       // The fake's own computing counts towards the modelled time.
       const remaining = started + connecting + (reply.latency ?? 0) - performance.now();
       if (this.latency && remaining > 0) await sleep(remaining);
