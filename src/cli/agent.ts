@@ -16,15 +16,20 @@ export function addAgent(program: Command, context: Shell): void {
     .addHelpText("after", examples("heartbeat agent init"))
     .action(async () => {
       const { initAgent } = await import("../app/memory.ts");
-      initAgent(context);
+      const { folder, written, kept } = initAgent(context);
+      context.terminal.print(`The agent folder is ${folder}`);
+      if (written.length > 0) context.terminal.print(`Wrote ${written.join(", ")}.`);
+      if (kept.length > 0) context.terminal.print(`Left as they were: ${kept.join(", ")}.`);
+      context.terminal.print("Answer the questions in them, then see what an agent is told: heartbeat agent context");
     });
 
   agent
     .command("context")
     .description("print an agent's start-up briefing, without the network")
     .option("--shared", "leave out the private files: USER.md, MEMORY.md and the daily logs")
+    .option("--full", "print all of it, however long (default: at most 9,500 characters)")
     .addHelpText("after", examples("heartbeat agent context", "heartbeat agent context --shared"))
-    .action(async (options: { shared?: boolean }) => {
+    .action(async (options: { shared?: boolean; full?: boolean }) => {
       const { briefing } = await import("../app/briefing.ts");
       context.terminal.print(briefing(context, options));
     });

@@ -21,8 +21,8 @@ export function addWorkspace(program: Command, context: Shell): void {
     return command
       .addHelpText("after", examples(...usages.map((usage) => `heartbeat workspace ${verb} ${usage}`.trim())))
       .action(async () => {
-        const flows = await import("../app/board.ts");
-        await flows[verb](context, command.optsWithGlobals(), command.args.join(" "));
+        const present = await import("./present/workspace.ts");
+        await present[verb](context, command.optsWithGlobals(), command.args.join(" "));
       });
   }
 
@@ -31,25 +31,29 @@ export function addWorkspace(program: Command, context: Shell): void {
     "raise a blocker, which the next beat reports",
     '"needs the staging key"',
     '"needs the new API" --on acme/app#23',
+    '"Postgres or SQLite?" --wait 10m',
   )
     .argument("<reason...>", "what you are waiting for")
-    .option("--on <owner/repo#number>", "clear it when this issue or pull request is closed");
+    .option("--on <owner/repo#number>", "clear it when this issue or pull request is closed")
+    .option("--wait [duration]", "wait for the owner's answer, print it and unblock; exit 1 without one (default: 1h)");
   add("unblock", "clear the blocker", "", "--as app-2");
-  add("post", "tell everyone, or one workspace", '"main is rebased"', '"your turn" --to app-2')
+  add("post", "tell everyone, one workspace or the owner", '"main is rebased"', '"your turn" --to app-2')
     .argument("<text...>", "the message")
-    .option("--to <name>", "tell only this workspace");
+    .option("--to <name>", "tell only this workspace, or with `owner` the person");
   add("claim", "take work; exit 1 if another workspace has it", "acme/app#23", '"the login page" --force')
     .argument("<work...>", "an issue, a pull request or a few words")
     .option("--force", "take it over, and tell the holder");
-  add("done", "release all claims and the blocker", "", '"merged as acme/app#31"').argument(
-    "[text...]",
-    "a closing word for the log",
-  );
+  add(
+    "done",
+    "release one claim, or all of them and the blocker",
+    "",
+    "acme/app#23",
+    '"merged as acme/app#31"',
+  ).argument("[text...]", "the claimed work to release, or a closing word for the owner");
   add("list", "show who is doing what, since when", "", "--json").option("--json", "print a JSON array");
-  add("inbox", "show this workspace's unread messages, and mark them read", "", "--as app-2 --json").option(
-    "--json",
-    "print a JSON array",
-  );
+  add("inbox", "show this workspace's unread messages, and mark them read", "", "--as app-2 --json")
+    .option("--peek", "mark nothing read")
+    .option("--json", "print a JSON array");
   add("log", "show the board's history", "", "--limit all --json")
     .option("--limit <count>", "how many of the newest entries, or all (default: 50, and 1000 with --json)")
     .option("--json", "print a JSON array");

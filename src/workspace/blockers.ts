@@ -1,6 +1,5 @@
 import type { Home } from "../config/home.ts";
 import { Board } from "./board.ts";
-import { isDeleted } from "./clones.ts";
 import type { Raising } from "./summary.ts";
 
 /** `id` stands for this raising: blocking again for another reason gives a new one. */
@@ -15,7 +14,7 @@ export function openBlockers(home: Home): Blocker[] {
   const board = new Board(home);
   return [...board.summary.members.values()].flatMap(({ id, blocker }) => {
     if (!blocker) return [];
-    return { ...blocker, workspaceId: id, workspaceName: board.nameOf(id), cloneDeleted: isDeleted(id, blocker.disk) };
+    return { ...blocker, workspaceId: id, workspaceName: board.nameOf(id), cloneDeleted: board.isGone(id) };
   });
 }
 

@@ -1,5 +1,5 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 
 /** A workspace's id is either the real path of its clone or a name. */
 export function isClone(id: string): boolean {
@@ -22,6 +22,27 @@ function isTopOfClone(folder: string): boolean {
   if (!stats?.isFile()) return stats !== undefined;
   const gitFolder = readFileSync(path, "utf8").trim();
   return /\/worktrees\/[^/]+$/.test(gitFolder) || !gitFolder.includes("/modules/");
+}
+
+/** Where git keeps a clone's own files. A worktree's `.git` is a file that names the place. */
+export function gitFolderOf(clone: string): string {
+  const path = join(clone, ".git");
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+  return resolve(clone, readFileSync(path, "utf8").replace("gitdir:", "").trim());
+}
+
+/** When a clone was made, by files that git writes only then. Birth times will not do: some disks make them up. */
+export function bornAt(id: string): number | undefined {
+  if (!isClone(id)) return undefined;
+  try {
+    const folder = gitFolderOf(id);
+    const times = ["commondir", "description", "info/exclude"].flatMap(
+      (name) => statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? [],
+    );
+    return times.length > 0 ? Math.floor(Math.min(...times)) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Where the disk that holds a clone is mounted, unless that is the root. */

@@ -1,23 +1,30 @@
 import { formatDuration } from "../system/duration.ts";
 import { printable, shorten } from "../system/text.ts";
 import { formatMoment } from "../system/time.ts";
+import { untrusted } from "../system/untrusted.ts";
 import type { Board, Workspace } from "./board.ts";
-import type { Reference } from "./entries.ts";
+import type { Reference } from "./format.ts";
 import type { Message } from "./messages.ts";
+import { OWNER } from "./names.ts";
 import { referenceText } from "./reference.ts";
 
-const LONGEST_REASON = 300;
+export const LONGEST_REASON = 1000;
 
-export function describeWorkspace({ name, lastSeen, claims, blocker }: Workspace, now: number): string {
+export function describeWorkspace(workspace: Workspace, now: number): string {
+  const heading = `${workspace.name} · last seen ${formatDuration(now - workspace.lastSeen)} ago`;
+  return [heading, ...describeWork(workspace, now)].join("\n  ");
+}
+
+/** A line for its blocker, and one for each claim. */
+export function describeWork({ claims, blocker }: Workspace, now: number): string[] {
   const age = (since: number) => formatDuration(now - since);
-  const lines = [`${name} · last seen ${age(lastSeen)} ago`];
+  const lines = claims.map(({ work, since }) => `working for ${age(since)} on: ${work}`);
   if (blocker) {
-    lines.push(
-      `  blocked for ${age(blocker.since)}${waitingOn(blocker.on)}: ${shorten(blocker.reason, LONGEST_REASON)}`,
+    lines.unshift(
+      `blocked for ${age(blocker.since)}${waitingOn(blocker.on)}: ${shorten(blocker.reason, LONGEST_REASON)}`,
     );
   }
-  for (const { work, since } of claims) lines.push(`  working for ${age(since)} on: ${work}`);
-  return printable(lines.join("\n"));
+  return lines.map(printable);
 }
 
 /** A workspace's name is in brackets and further lines are indented, so that no text can pass for the owner's. */
@@ -26,10 +33,17 @@ export function describeMessage(board: Board, message: Message, now: number): st
   return `${formatMoment(message.at, now, undefined)} ${whoDidWhat(board, message)}${text}`;
 }
 
+/** For a model: what another workspace wrote is marked as data. A finding's text comes with its markers. */
+export function messageForAgent(board: Board, message: Message, now: number): string {
+  const text = describeMessage(board, message, now);
+  return message.type === "tell" || message.type === "finding" ? text : untrusted("board", text);
+}
+
 function whoDidWhat(board: Board, message: Message): string {
   const name = (id: string) => `[${board.nameOf(id)}]`;
   switch (message.type) {
     case "post":
+      if (message.isForOwner) return `${name(message.by)} to the owner`;
       return `${name(message.by)} to ${message.to ? name(message.to) : "everyone"}`;
     case "block":
       return `${name(message.by)} is blocked${waitingOn(message.on)}`;
@@ -38,11 +52,15 @@ function whoDidWhat(board: Board, message: Message): string {
     case "claim":
       return `${name(message.by)} ${message.to ? `took over from ${name(message.to)}` : "claimed"}`;
     case "done":
-      return `${name(message.by)} is done`;
+      return `${name(message.by)} is done${message.work ? " with one claim" : ""}`;
     case "tell":
       return `The owner to ${name(message.to)}`;
     case "clear":
       return `A beat cleared the blocker of ${name(message.to)}`;
+    case "release":
+      return `A beat ended a claim of ${name(message.to)}`;
+    case "finding":
+      return `A beat found something for ${name(message.to)} to fix`;
   }
 }
 
@@ -67,12 +85,13 @@ export function workspaceJson({ name, path, lastSeen, claims, blocker }: Workspa
 }
 
 export function messageJson(board: Board, message: Message) {
+  const to = "to" in message && message.to ? board.nameOf(message.to) : null;
   return {
     id: message.id,
     at: stamp(message.at),
     type: message.type,
     from: "by" in message ? board.nameOf(message.by) : null,
-    to: "to" in message && message.to ? board.nameOf(message.to) : null,
+    to: "isForOwner" in message && message.isForOwner ? OWNER : to,
     text: ("text" in message && message.text) || "",
     on: "on" in message && message.on ? referenceText(message.on) : null,
   };

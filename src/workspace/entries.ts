@@ -1,40 +1,37 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, lstatSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "../config/home.ts";
 import { errorMessage, UserError } from "../system/errors.ts";
-import { append, ifPresent } from "../system/files.ts";
+import { append } from "../system/files.ts";
+import { type Action, type Entry, parseEntry, VERSION } from "./format.ts";
 
-const VERSION = 1;
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
+const IF_PRESENT = { throwIfNoEntry: false };
 
-/** An issue or a pull request. */
-export interface Reference {
-  repo: string;
-  number: number;
+export function entriesFile(home: Home): string {
+  return join(home.board, "entries.jsonl");
 }
 
-/** `by` and `to` are workspace ids: a name, or the real path of a clone. */
-export type Action =
-  | { type: "post"; by: string; to?: string; text: string }
-  /** `disk` is the mount point that the clone lies under. */
-  | { type: "block"; by: string; text: string; on?: Reference; disk?: string }
-  | { type: "unblock"; by: string }
-  /** With `to`, the work is taken over from that holder, and from no other. */
-  | { type: "claim"; by: string; to?: string; text: string }
-  | { type: "done"; by: string; text?: string }
-  /** `upTo` is the id of the last entry that the workspace's inbox has covered. */
-  | { type: "read"; by: string; upTo: string }
-  /** From the owner. `key` makes a repeat recognisable. */
-  | { type: "tell"; to: string; text: string; key: string }
-  /** From a beat. `raising` is the id of the `block` entry that it ends. */
-  | { type: "clear"; to: string; text: string; raising: string };
+/** False only where there is none. A board that is out of reach, as behind a link to an absent disk, throws. */
+export function hasBoard(home: Home): boolean {
+  const path = entriesFile(home);
+  try {
+    if (statSync(path, IF_PRESENT)) return true;
+    const link = [home.board, path].find((each) => lstatSync(each, IF_PRESENT) && !statSync(each, IF_PRESENT));
+    if (link) throw new Error(`the link ${link} leads nowhere`);
+    return false;
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
 
-export type Entry = Action & { v: number; id: string; at: number };
-
-function entriesFile(home: Home): string {
-  return join(home.board, "entries.jsonl");
+export function unreadable(path: string, error: unknown): UserError {
+  return new UserError(`${path} cannot be read: ${errorMessage(error)}.`, {
+    mend: "Check that its disk is mounted, and that you may read it.",
+    exitCode: 1,
+  });
 }
 
 /** Adds one entry, and gives its id. The order in the file is the order of events, so no lock is needed. */
@@ -45,7 +42,7 @@ export function appendEntry(home: Home, action: Action, now: number): string {
     append(entriesFile(home), `\n${JSON.stringify({ v: VERSION, id, at: now, ...action })}\n`);
   } catch (error) {
     throw new UserError(`The board cannot be written: ${errorMessage(error)}.`, {
-      mend: `Check the free space and permissions of ${home.board}.`,
+      mend: `Check the free space and permissions of ${home.board}. For an agent in a sandbox, \`heartbeat connect\` opens that folder.`,
       exitCode: 1,
     });
   }
@@ -55,9 +52,11 @@ export function appendEntry(home: Home, action: Action, now: number): string {
 /** Reads back from the end, only as far as the caller goes. */
 export function* newestFirst(home: Home): Generator<Entry> {
   const path = entriesFile(home);
+  if (!hasBoard(home)) return;
   for (const lines of chunksFromEnd(path)) {
     for (const line of lines.reverse()) {
       const entry = parseEntry(line);
+      // A torn line was never acknowledged to its writer, and beats report a damaged one.
       if (!entry) continue;
       if (entry.v > VERSION) {
         throw new UserError(`${path} was written by a newer heartbeat.`, { mend: "Upgrade heartbeat.", exitCode: 1 });
@@ -65,6 +64,11 @@ export function* newestFirst(home: Home): Generator<Entry> {
       yield entry;
     }
   }
+}
+
+export function findEntry(home: Home, id: string): Entry | null {
+  for (const entry of newestFirst(home)) if (entry.id === id) return entry;
+  return null;
 }
 
 /** The entries after the one with this id, oldest first. Where there is no such entry, all of them. */
@@ -77,22 +81,10 @@ export function entriesAfter(home: Home, id: string | null): { entries: Entry[];
   return { entries: entries.reverse(), isWhole: true };
 }
 
-/** An unfinished line was never acknowledged to its writer, so skipping it loses nothing. */
-function parseEntry(line: string): Entry | null {
-  if (!line) return null;
-  try {
-    const entry = JSON.parse(line);
-    return typeof entry.v === "number" ? entry : null;
-  } catch {
-    return null;
-  }
-}
-
 function* chunksFromEnd(path: string): Generator<string[]> {
   let file: number | null = null;
   try {
-    file = ifPresent(() => openSync(path, "r"));
-    if (file === null) return;
+    file = openSync(path, "r");
     let cutLine = Buffer.alloc(0);
     for (let end = fstatSync(file).size; end > 0; end -= CHUNK_BYTES) {
       const start = Math.max(0, end - CHUNK_BYTES);
@@ -104,7 +96,7 @@ function* chunksFromEnd(path: string): Generator<string[]> {
       yield chunk.toString("utf8", wholeFrom).split("\n");
     }
   } catch (error) {
-    throw new UserError(`${path} cannot be read: ${errorMessage(error)}.`, { exitCode: 1 });
+    throw unreadable(path, error);
   } finally {
     if (file !== null) closeSync(file);
   }

@@ -1,13 +1,15 @@
 import { DAY } from "../system/duration.ts";
 import type { Board } from "./board.ts";
 import { isClone } from "./clones.ts";
-import { type Entry, newestFirst } from "./entries.ts";
+import { newestFirst } from "./entries.ts";
+import type { Entry } from "./format.ts";
 import { answersTo } from "./names.ts";
 
 const INBOX_PAGE = 1000;
+const BOOKKEEPING = ["join", "read", "heard", "mailed"] as const;
 
 /** An entry that people see. */
-export type Message = Exclude<Entry, { type: "read" }>;
+export type Message = Exclude<Entry, { type: (typeof BOOKKEEPING)[number] }>;
 
 export interface Inbox {
   /** The oldest unread messages. */
@@ -18,10 +20,19 @@ export interface Inbox {
   readUpTo: string | null;
 }
 
+/** A workspace as it was at the time of an entry. Further back, its path and its name may be an earlier clone's. */
+interface Reader {
+  id: string;
+  broadcastsSince: number;
+  isHere: boolean;
+  hasName: boolean;
+}
+
 /** A newcomer gets all that was addressed to it, and what everyone was told since the day before it joined. */
 export function readInbox(board: Board, id: string, now: number): Inbox {
-  const { readUpTo = null, firstSeen = now } = board.summary.members.get(id) ?? {};
-  const broadcastsSince = readUpTo ? 0 : firstSeen - DAY;
+  const { readUpTo = null, firstSeen = now, renewedAt } = board.member(id) ?? {};
+  const reader = { id, broadcastsSince: readUpTo ? 0 : firstSeen - DAY, isHere: !board.isGone(id), hasName: true };
+  const taken = new Set<string>();
   const unread: Message[] = [];
   let newest: string | null = null;
   let looked = 0;
@@ -29,7 +40,11 @@ export function readInbox(board: Board, id: string, now: number): Inbox {
     if (entry.id === readUpTo) break;
     newest ??= entry.id;
     looked++;
-    if (isMessage(board, entry) && isFor(board, id, entry, broadcastsSince)) unread.push(entry);
+    if (!reader.isHere && "by" in entry && entry.by === id) reader.hasName = false;
+    if (entry.id === renewedAt) reader.isHere = false;
+    if (entry.type === "read" && !board.summary.overtaken.has(entry.id))
+      for (const each of entry.ids ?? []) taken.add(each);
+    if (isMessage(board, entry) && !taken.has(entry.id) && isFor(board, reader, entry)) unread.push(entry);
   }
   const messages = unread.reverse().slice(0, INBOX_PAGE);
   const remaining = unread.length - messages.length;
@@ -37,6 +52,12 @@ export function readInbox(board: Board, id: string, now: number): Inbox {
   // An agent that polls an empty inbox should not fill the board with marks.
   const worthMarking = messages.length > 0 || !readUpTo || looked > INBOX_PAGE;
   return { messages, remaining, readUpTo: worthMarking ? newest : null };
+}
+
+/** Marks the inbox read as far as the entry `upTo`. */
+export function markRead(board: Board, by: string, upTo: string, shown: Message[], now: number): void {
+  const ids = shown.map(({ id }) => id).filter((id) => board.summary.waking.has(id));
+  board.record({ type: "read", by, upTo, ids }, now);
 }
 
 /** The newest messages, oldest first, and whether there are older ones. */
@@ -51,13 +72,13 @@ export function readHistory(board: Board, limit: number): { messages: Message[];
 }
 
 function isMessage(board: Board, entry: Entry): entry is Message {
-  return entry.type !== "read" && !board.summary.overtaken.has(entry.id);
+  return !BOOKKEEPING.some((type) => type === entry.type) && !board.summary.overtaken.has(entry.id);
 }
 
-function isFor(board: Board, id: string, message: Message, broadcastsSince: number): boolean {
+function isFor(board: Board, { id, broadcastsSince, isHere, hasName }: Reader, message: Message): boolean {
   const to = "to" in message ? message.to : undefined;
-  if (!to) return message.type === "post" && message.by !== id && message.at >= broadcastsSince;
-  if (to === id) return true;
+  if (!to) return message.type === "post" && !message.isForOwner && message.by !== id && message.at >= broadcastsSince;
+  if (to === id) return isHere && !(message.type === "clear" && message.isDropped);
   const waitsForItsWorkspace = !isClone(to) && !board.summary.members.has(to);
-  return waitsForItsWorkspace && answersTo(id, to);
+  return waitsForItsWorkspace && hasName && answersTo(id, to);
 }

@@ -2,6 +2,13 @@ import { basename } from "node:path";
 import { oneLine } from "../system/text.ts";
 import { isClone } from "./clones.ts";
 
+/** What the person is called on the board, and so no workspace is. */
+export const OWNER = "owner";
+
+export function meansOwner(name: string): boolean {
+  return comparable(name).replace(/^the-/, "") === OWNER;
+}
+
 /** A name as it is, and a clone by its folder. */
 export function plainName(id: string): string {
   return oneLine(isClone(id) ? basename(id) || id : id);
@@ -11,7 +18,8 @@ export function plainName(id: string): string {
 export function shownNames(ids: readonly string[]): Map<string, string> {
   const answering = new Map<string, number>();
   for (const name of ids.flatMap(possibleNames).map(comparable)) answering.set(name, (answering.get(name) ?? 0) + 1);
-  const shownName = (id: string) => possibleNames(id).find((name) => answering.get(comparable(name)) === 1) ?? id;
+  const isUnique = (name: string) => answering.get(comparable(name)) === 1 && !meansOwner(name);
+  const shownName = (id: string) => possibleNames(id).find(isUnique) ?? id;
   return new Map(ids.map((id) => [id, oneLine(shownName(id))]));
 }
 

@@ -67,7 +67,7 @@ test("whatever is broken is named, and the rest is still briefed with exit code 
   box.writeConfig("repos: [");
   box.write("agent/SOUL.md", Buffer.from([0xff, 0xfe, 0x41]));
   box.write("agent/AGENTS.md", "x".repeat(2 ** 20 + 1));
-  box.write("board/entries.jsonl", '{"v":2}\n');
+  box.write("board/entries.jsonl", '{"v":3}\n');
   const result = await brief("--shared");
   expect(result.code).toBe(0);
   expect(filesIn(result)).toEqual(["IDENTITY.md"]);

@@ -117,7 +117,7 @@ test("a full disk is said, and not acknowledged", async () => {
 
 test("a board of a newer version is refused and left as it is", async () => {
   const { box, run } = await setUp();
-  const newer = '\n{"v":2,"id":"a","type":"new"}\n';
+  const newer = '\n{"v":3,"id":"a","type":"new"}\n';
   box.write(FILE, newer);
   expect(await run(["post", "hello"])).toMatchObject({ code: 1, stderr: expect.stringContaining("newer heartbeat") });
   expect(box.read(FILE)).toBe(newer);
