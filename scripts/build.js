@@ -9,7 +9,7 @@ import { build } from "esbuild";
 export async function bundle(root) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints: { heartbeat: "src/cli/main.ts" },
+    entryPoints: { heartbeat: "src/cli/start.ts" },
     outdir: "dist",
     bundle: true,
     // Each `await import()` becomes its own chunk, so a command loads only what it needs.

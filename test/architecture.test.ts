@@ -36,7 +36,7 @@ test("a folder imports only from the rows below it", () => {
 });
 
 test("every source file is reached from the command line", () => {
-  const reached = new Set(["cli/main.ts"]);
+  const reached = new Set(["cli/start.ts"]);
   for (const file of reached) for (const target of importsOf(file)) reached.add(target);
   expect(files.filter((file) => !reached.has(file))).toEqual([]);
 });

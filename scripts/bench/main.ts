@@ -6,6 +6,7 @@ import { growth } from "./growth.ts";
 import { race } from "./race.ts";
 import { setup } from "./setup.ts";
 import { thousand } from "./thousand.ts";
+import { week } from "./week.ts";
 import { year } from "./year.ts";
 
 const SECTIONS: Record<string, (rounds?: number) => Promise<void>> = {
@@ -28,6 +29,7 @@ const SECTIONS: Record<string, (rounds?: number) => Promise<void>> = {
   1000: (rounds = 1) => thousand(rounds),
   commands: (rounds = 9) => commands(rounds),
   setup: (rounds = 3) => setup(rounds),
+  week,
   growth,
   year,
 };

@@ -33,6 +33,8 @@ export function clean(observation: Observation, redact: (text: string) => string
   });
   const cleanInspection = ({ findings, unchecked, waiting, mail, ...rest }: Inspection): Inspection => ({
     ...rest,
+    // It holds the names of jobs and steps, and people paste secrets into those.
+    evidence: rest.evidence && JSON.parse(redact(JSON.stringify(rest.evidence))),
     findings: findings.map(cleanFinding),
     unchecked: unchecked && {
       ...unchecked,

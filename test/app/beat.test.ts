@@ -11,13 +11,15 @@ test("all clear, broken, still broken, mended: every beat reports and only the n
     status: "clear",
     findings: [],
     resolved: [],
+    dropped: [],
+    waiting: [],
     unchecked: [],
     repos: 1,
     delivery: "sent",
     message: ALL_CLEAR,
   });
 
-  app.run("failure", { job: "unit-tests", step: "Run the suite" });
+  app.run("failure", { job: "unit-tests", step: "Run the suite", log: "building\nerror: expected 200, got 500\n" });
   const broken = await next();
   const [finding] = broken.json.findings;
   expect(broken.code).toBe(0);
@@ -30,6 +32,10 @@ test("all clear, broken, still broken, mended: every beat reports and only the n
     since: expect.stringMatching(/^2027-03-01T/),
     isNew: true,
     muted: false,
+    branch: "main",
+    pull: null,
+    workspace: null,
+    why: "error: expected 200, got 500",
   });
   expect(telegram.lastMessage.text).toBe(broken.json.message);
   expect(JSON.stringify(links(telegram.lastMessage))).toContain(finding.url);
@@ -110,7 +116,7 @@ test.each([
 });
 
 test("a red branch that gets a pull request, and loses it, sounds once and is never called resolved", async () => {
-  const { box, app, next, telegram } = await watching();
+  const { box, app, next, telegram } = await watching({ pulls: { grace: "0s" } });
   app.run("failure", { branch: "agent/login" });
   const [{ id }] = (await box.check()).json.findings;
   const pull = app.pull({ branch: "agent/login" });
@@ -130,7 +136,7 @@ test("a run over some repositories names its scope, leaves the others alone and 
   expect((await box.check()).json.findings).toMatchObject([{ repo: "acme/app", isNew: false }]);
 });
 
-test("checks that a token cannot see rule out an all-clear, sound once, and hold up no resolution", async () => {
+test("checks that a token cannot see rule out an all-clear, never sound, and hold up no resolution", async () => {
   const { box, app, next, telegram } = await watching();
   box.github.access.fineGrainedFor = "acme";
   app.run("success");
@@ -142,7 +148,7 @@ test("checks that a token cannot see rule out an all-clear, sound once, and hold
 
   pull.push().run("success");
   expect((await next()).json).toMatchObject({ status: "incomplete", findings: [], resolved: [{ check: "ci" }] });
-  expect(telegram.lastMessage).toMatchObject({ silent: false, text: expect.stringContaining("a classic token") });
+  expect(telegram.lastMessage).toMatchObject({ silent: true, text: expect.stringContaining("a classic token") });
   await next();
   expect(telegram.lastMessage.silent).toBe(true);
 
@@ -157,7 +163,7 @@ test("a failure that a token can no longer see is not resolved when the cache is
   app.head().checkRun("Deploy", "failure");
   const [{ id }] = (await box.check()).json.findings;
   app.run("cancelled", { workflow: "Lint" });
-  rmSync(box.path("state/github.json"));
+  rmSync(box.path("state/cache/github.json"));
   expect((await next()).json).toMatchObject({ findings: [{ id }], resolved: [] });
   app.run("success", { commit: app.push() });
   expect((await next()).json).toMatchObject({ status: "clear", resolved: [{ id }] });

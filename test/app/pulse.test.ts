@@ -50,7 +50,11 @@ test("a pulse looks again before it rings for what has stalled", async () => {
   await pulse();
   mended.resolved = true;
   const { sent } = await pulse(HOUR);
-  expect([left.resolved, sent.length, sent[0].text.match(/💬.*/g)]).toEqual([false, 1, [expect.stringContaining("Left")]]);
+  expect([left.resolved, sent.length, sent[0].text.match(/💬.*/g)]).toEqual([
+    false,
+    1,
+    [expect.stringContaining("Left")],
+  ]);
 });
 
 test("an outage is left to the beats, and what it hid is found after it", async () => {
@@ -89,7 +93,10 @@ test("however busy the repositories, an hour of pulses keeps to its quota, and n
 });
 
 test("of many repositories the active ones are asked about first, and all in turn", () => {
-  const repos = Array.from({ length: 300 }, (_, index) => [`r${index}`, { ...newRepoPulse(), activeAt: index % 10 ? 0 : 9 * DAY }]);
+  const repos = Array.from({ length: 300 }, (_, index) => [
+    `r${index}`,
+    { ...newRepoPulse(), activeAt: index % 10 ? 0 : 9 * DAY },
+  ]);
   const asked = new Set();
   for (let minute = 1; minute <= 10; minute++) {
     const now = 9 * DAY + minute * MINUTE;
@@ -146,7 +153,8 @@ test("a plain check waits for a running pulse, and a pulse gives way", async () 
 test("watch beats, hears the board and the chat at once, follows the config, and stops on a signal", async () => {
   const { box, telegram, configure } = await watching({ pulse: "10m", telegram: { listen: true } });
   const running = box.run(["watch"]);
-  const told = (text) => vi.waitFor(() => expect(telegram.messages.map((each) => each.text).join()).toContain(text), 60_000);
+  const told = (text) =>
+    vi.waitFor(() => expect(telegram.messages.map((each) => each.text).join()).toContain(text), 60_000);
   await told(ALL_CLEAR);
   await box.run(["workspace", "block", "needs the key", "--as", "app-2"]);
   await told("needs the key");

@@ -123,15 +123,18 @@ describe("a mute", () => {
     expect(await beat(7 * DAY)).toMatchObject({ sounded: true, findings: [{ muted: false }] });
   });
 
-  test.each(["30d", undefined])("(%s) outlasts lost state, and a repository that leaves the config", async (duration) => {
-    const { box, beat, configure } = await mutedMain(duration);
-    rmSync(box.path("state"), { recursive: true });
-    expect(await beat()).toMatchObject({ sounded: false, findings: [{ muted: true }] });
-    configure({ repos: [] });
-    expect(await beat()).toMatchObject({ resolved: [], dropped: [{ reason: "the config no longer watches it" }] });
-    configure({});
-    expect(await beat()).toMatchObject({ sounded: false, findings: [{ muted: true }] });
-  });
+  test.each(["30d", undefined])(
+    "(%s) outlasts lost state, and a repository that leaves the config",
+    async (duration) => {
+      const { box, beat, configure } = await mutedMain(duration);
+      rmSync(box.path("state"), { recursive: true });
+      expect(await beat()).toMatchObject({ sounded: false, findings: [{ muted: true }] });
+      configure({ repos: [] });
+      expect(await beat()).toMatchObject({ resolved: [], dropped: [{ reason: "the config no longer watches it" }] });
+      configure({});
+      expect(await beat()).toMatchObject({ sounded: false, findings: [{ muted: true }] });
+    },
+  );
 
   test("with a time covers a blocker's reason when it comes again, and no other", async () => {
     const { box, beat } = await watching();

@@ -40,9 +40,7 @@ test("a mute silences the reminder, is counted, and ends with the finding", asyn
   const { box, app, next, telegram } = await watching();
   app.run("failure");
   const [{ id }] = (await box.check()).json.findings;
-  expect((await box.run(["mute", `[${id}]`, "2d"])).stdout).toBe(
-    "Muted acme/app main for 2 d, or until it is resolved or has news.\n",
-  );
+  expect((await box.run(["mute", `[${id}]`, "2d"])).stdout).toBe("Muted acme/app main for 2 d.\n");
   expect((await next(5 * HOUR)).json).toMatchObject({ status: "alert", findings: [{ muted: true }] });
   expect(telegram.lastMessage).toMatchObject({ silent: true, text: expect.stringContaining("muted until Wed 09:00") });
 

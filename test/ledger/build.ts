@@ -44,6 +44,7 @@ export class Beats {
     this.now += after;
     const seen = observation(inspections, more);
     this.ledger = observe(this.ledger, seen, this.now);
+    this.observed = this.ledger;
     const report = reportOf(this.ledger, seen, {
       now: this.now,
       mutes: this.mutes,

@@ -138,7 +138,7 @@ describe("a mute", () => {
     beats.mutes = [{ id, marks: ["1"], until, by: null }];
     return beats;
   }
-  const ended = (beats) => endedMutes(beats.mutes, beats.ledger, beats.now).length;
+  const ended = (beats) => endedMutes(beats.mutes, beats.observed, beats.now).length;
 
   test.each([
     ["holds back the reminder, and is no all-clear", null, red, "alert muted", 0],

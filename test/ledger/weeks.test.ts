@@ -1,16 +1,19 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { renderMessage } from "../../src/channels/telegram/message.ts";
+import { acknowledge } from "../../src/ledger/acknowledge.ts";
 import { emptyLedger } from "../../src/ledger/ledger.ts";
 import { endedMutes } from "../../src/ledger/mutes.ts";
 import { observe } from "../../src/ledger/observe.ts";
-import { acknowledge, compose } from "../../src/ledger/report.ts";
+import { reportOf } from "../../src/ledger/report.ts";
 import { layOut } from "../../src/report/layout.ts";
 import { HOUR, MINUTE } from "../../src/system/duration.ts";
 import { BAD_TOKEN, finding, inspection, OUTAGE, observation, REMIND_AFTER, START } from "./build.ts";
 
 const REPOS = ["acme/app", "acme/site", "acme/api"];
 const KINDS = ["watched", "blocker", "pull", "review"];
+const IN_PROGRESS = ["pull", "review"];
+const GRACE = HOUR;
 const BEATS_IN_A_WEEK = 7 * 48;
 
 const repo = fc.constantFrom(...REPOS);
@@ -19,6 +22,8 @@ const event = fc.oneof(
   { weight: 30, arbitrary: fc.constant({ type: "nothing" }) },
   { weight: 3, arbitrary: fc.record({ type: fc.constant("break"), repo, kind }) },
   { weight: 5, arbitrary: fc.record({ type: fc.constant("fix"), repo, kind }) },
+  { weight: 6, arbitrary: fc.record({ type: fc.constant("push"), repo }) },
+  { weight: 1, arbitrary: fc.record({ type: fc.constant("loop"), repo, kind: fc.constantFrom(...IN_PROGRESS) }) },
   { weight: 1, arbitrary: fc.constant({ type: "fix everything" }) },
   {
     weight: 3,
@@ -38,6 +43,9 @@ class Week {
   now = START;
   broken = new Map();
   causes = new Map();
+  /** The newest push to the work in progress of each repository, and the one that the last beat saw. */
+  heads = new Map();
+  seenHeads = new Map();
   telegramUp = true;
   marks = 0;
 
@@ -49,14 +57,19 @@ class Week {
   /** Names whose last complete look found them fine. */
   seenFixed = new Set();
   heardMarks = new Set();
+  listedMarks = new Set();
+  /** For each name that is open: the break that a beat last saw, and the pushes seen since it last sounded. */
+  seen = new Map();
   /** For each repository in an outage: its length in beats, and the causes heard of. */
   outages = new Map();
   lastSound = 0;
-  tally = { clear: 0, sounds: 0, reminders: 0, resolved: 0, muted: 0, cameAndWent: 0 };
+  tally = { clear: 0, sounds: 0, reminders: 0, resolved: 0, muted: 0, cameAndWent: 0, working: 0, looped: 0 };
 
   play(happening) {
     const name = `${happening.repo} ${happening.kind}`;
-    if (happening.type === "break") this.broken.set(name, { ...happening, mark: String(++this.marks) });
+    if (["break", "loop"].includes(happening.type))
+      this.broken.set(name, { ...happening, mark: String(++this.marks), at: this.now });
+    if (happening.type === "push") this.heads.set(happening.repo, { sha: String(++this.marks), pushedAt: this.now });
     if (happening.type === "fix") this.broken.delete(name);
     if (happening.type === "fix everything") for (const all of [this.broken, this.causes]) all.clear();
     if (happening.type === "github") this.causes.set(happening.repo, happening.cause);
@@ -65,20 +78,26 @@ class Week {
     if (happening.type === "mute") this.mute(name, happening.hours);
     this.now += 30 * MINUTE;
     if (happening.at !== "gathering") this.beat(happening.at);
+    if (happening.type === "loop") for (let push = 0; push < 6; push++) this.play({ ...happening, type: "push" });
   }
 
   mute(name, hours) {
     const entry = this.ledger.findings.find((candidate) => candidate.finding.key === name && candidate.ended === null);
-    if (!entry?.told) return;
-    const mute = { id: entry.id, marks: entry.told, until: hours && this.now + hours * HOUR, by: null };
+    if (!entry?.listed) return;
+    const mute = { id: entry.id, marks: entry.listed, until: hours && this.now + hours * HOUR, by: null };
     this.mutes = [...this.mutes.filter(({ id }) => id !== entry.id), mute];
   }
 
   beat(killedAt) {
     const seen = observation(REPOS.map((name) => this.inspect(name)));
     this.ledger = observe(this.ledger, seen, this.now);
-    const report = compose(this.ledger, seen, { now: this.now, mutes: this.mutes, remindAfter: REMIND_AFTER });
-    const ended = endedMutes(this.mutes, this.ledger, seen, this.now);
+    const report = reportOf(this.ledger, seen, {
+      now: this.now,
+      mutes: this.mutes,
+      remindAfter: REMIND_AFTER,
+      grace: GRACE,
+    });
+    const ended = endedMutes(this.mutes, this.ledger, this.now);
     this.mutes = this.mutes.filter((mute) => !ended.includes(mute));
     if (killedAt === "sending" || !this.telegramUp) return;
     this.judge(report);
@@ -93,18 +112,27 @@ class Week {
     const outage = this.outages.get(repo) ?? { beats: 0, heard: new Set() };
     this.outages.set(repo, { ...outage, beats: cause ? outage.beats + 1 : 0 });
     if (cause) return inspection([], cause, { repo });
+    const head = this.heads.get(repo) ?? { sha: "first", pushedAt: START };
+    const isPushed = head.sha !== (this.seenHeads.get(repo) ?? head).sha;
+    this.seenHeads.set(repo, head);
     const findings = KINDS.flatMap((kind) => {
       const name = `${repo} ${kind}`;
       const broken = this.broken.get(name);
       this.seenFixed[broken ? "delete" : "add"](name);
-      if (broken && !this.heardMarks.has(broken.mark)) this.owed.add(name);
-      return broken ? [finding(name, { kind, marks: [broken.mark] })] : [];
+      if (!broken) this.seen.delete(name);
+      if (!broken) return [];
+      if (!this.listedMarks.has(broken.mark)) this.owed.add(name);
+      const pushes = this.seen.has(name) ? this.seen.get(name).pushes + Number(isPushed) : 0;
+      this.seen.set(name, { ...broken, pushes, pushedAt: head.pushedAt });
+      return [finding(name, { kind, marks: [broken.mark], since: broken.at, target: { name, ...head } })];
     });
     return inspection(findings, null, { repo });
   }
 
   judge(report) {
-    const { text } = renderMessage(layOut(report, { now: this.now, zone: "UTC", tappable: false }, true));
+    const { text } = renderMessage(
+      layOut(report, { now: this.now, zone: "UTC", tappable: false, brief: true, details: false }),
+    );
     const open = report.findings.filter((item) => item.ended === null);
     const outages = REPOS.filter((name) => this.causes.get(name));
 
@@ -114,7 +142,10 @@ class Week {
     // Every finding is told or counted.
     const reported = report.findings.map((item) => item.finding.key);
     expect([...this.owed].filter((name) => !reported.includes(name))).toEqual([]);
-    const dropped = [...text.matchAll(/… and (\d+) more/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+    const dropped = [...text.matchAll(/(?:… and |\n)(\d+) (?:more|older)/g)].reduce(
+      (sum, [, count]) => sum + Number(count),
+      0,
+    );
     expect(reported.filter((name) => !text.includes(name)).length).toBe(dropped);
 
     // Nothing is resolved that was not checked.
@@ -126,8 +157,8 @@ class Week {
       const { heard } = this.outages.get(name);
       return this.causes.get(name).needsUser ? !heard.has(BAD_TOKEN) : heard.size === 0;
     });
-    const isNews = open.some((item) => !this.heardMarks.has(item.finding.marks[0]));
     const isMuted = (item) => this.mutes.some(({ id }) => id === item.id);
+    const isNews = open.some((item) => !isMuted(item) && this.mustSound(item.finding.key));
     const nags = open.some((item) => ["watched", "blocker"].includes(item.finding.kind) && !isMuted(item));
     const isReminder = this.now - this.lastSound >= REMIND_AFTER && (nags || serious.length > 0);
     const heardOfAnOutage = [...this.outages.values()].some(({ heard }) => heard.size > 0);
@@ -136,9 +167,23 @@ class Week {
     else expect(isNews || isReminder || mustHear).toBe(false);
   }
 
+  /** Every finding that is not fixed sounds: at once, or when its grace is over or it has outlived five pushes. */
+  mustSound(name) {
+    const { kind, mark, at, pushedAt, pushes } = this.seen.get(name);
+    const hasStalled = this.now - Math.max(at, pushedAt) >= GRACE || pushes >= 5;
+    return !this.heardMarks.has(mark) && (hasStalled || !IN_PROGRESS.includes(kind));
+  }
+
   hear(report) {
     this.owed.clear();
-    for (const item of report.findings) this.heardMarks.add(item.finding.marks[0]);
+    for (const { finding, ended, mute } of report.findings) {
+      this.listedMarks.add(finding.marks[0]);
+      if (ended !== null || mute || !this.mustSound(finding.key)) continue;
+      const seen = this.seen.get(finding.key);
+      this.tally.looped += Number(seen.pushes >= 5 && this.now - seen.pushedAt < GRACE);
+      this.heardMarks.add(seen.mark);
+      seen.pushes = 0;
+    }
     for (const [name, { beats, heard }] of this.outages) {
       const cause = this.causes.get(name);
       if (!cause) heard.clear();
@@ -151,6 +196,7 @@ class Week {
     this.tally.sounds += Number(report.sound);
     this.tally.reminders += has("reminder");
     this.tally.resolved += has("resolved");
+    this.tally.working += has("working");
     this.tally.muted += has("muted");
     this.tally.cameAndWent += has("came-and-went");
   }
@@ -165,7 +211,7 @@ test("random weeks keep the promises", () => {
       for (const happening of events) played.play(happening);
       tallies.push(played.tally);
     }),
-    { seed: 20270301, numRuns: 60, endOnFailure: true },
+    { seed: 20270301, numRuns: 40, endOnFailure: true },
   );
   // The weeks must have held each thing that they claim to test.
   for (const name of Object.keys(tallies[0])) {

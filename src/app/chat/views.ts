@@ -19,6 +19,7 @@ export type ViewRequest = { verb: "status" } | { verb: "show"; id: string };
 const MOST_VIEWS = 5;
 const MOST_PAGES = 5;
 const LINES_A_PAGE = 15;
+const WITHOUT_DETAILS = "Log lines and comments are not sent to this chat. To allow them, set details: true.";
 const IDLE_AFTER = 7 * DAY;
 
 /** Answers each request once, silently. Never throws. */
@@ -67,5 +68,13 @@ function workspaceLines({ home, now, secrets }: Runtime): string[] {
 }
 
 async function showPage(run: Runtime, id: string): Promise<RichText> {
-  return inertText(shorten(run.secrets.redact(id), MAX_MESSAGE_LENGTH));
+  const { describeView, findOpen, viewOf } = await import("../show/show.ts");
+  try {
+    const view = await viewOf(run, findOpen(run, id), { untrusted: true });
+    const withheld = { why: null, excerpt: [], threads: [], missing: [WITHOUT_DETAILS] };
+    const shown = chatView(run, run.now()).details ? view : { ...view, ...withheld };
+    return inertText(describeView(shown, MAX_MESSAGE_LENGTH));
+  } catch (error) {
+    return inertText(shorten(run.secrets.redact(explain(error)), MAX_MESSAGE_LENGTH));
+  }
 }

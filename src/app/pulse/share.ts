@@ -6,8 +6,8 @@ const QUESTIONS_A_MINUTE = 60;
 export const AT_ONCE = 20;
 /** Room is left below 500 and 250 for the requests that are in flight when the limit is reached. */
 const HOURLY = { requests: 430, points: 200 };
-/** Without this, a busy quarter of an hour would leave pulses deaf for the rest of it. */
-const BURST = { within: 10 * MINUTE, share: 1 / 4 };
+/** This share may go at once. The rest comes evenly, so that a busy ten minutes do not leave pulses deaf for fifty. */
+const BURST = 1 / 4;
 
 export interface Quota {
   requests: number;
@@ -19,12 +19,14 @@ export interface Question {
   about: keyof RepoPulse["askedAt"];
 }
 
-/** What this pulse may still spend: `comfortably` to begin something, and `atMost` to finish it. */
+/** What the last hour has left this pulse: `comfortably` to begin something, and `atMost` to finish it. */
 export function quotaLeft(spent: PulseState["spent"], now: number): { comfortably: Quota; atMost: Quota } {
-  const left = (kind: keyof Quota, within: number, share: number) =>
-    spent.reduce((rest, each) => (now - each.at < within ? rest - each[kind] : rest), HOURLY[kind] * share);
-  const hourly = (kind: keyof Quota) => left(kind, HOUR, 1);
-  const paced = (kind: keyof Quota) => Math.min(hourly(kind), left(kind, BURST.within, BURST.share));
+  const since = (kind: keyof Quota, index: number) => spent.slice(index).reduce((sum, each) => sum + each[kind], 0);
+  const hourly = (kind: keyof Quota) => HOURLY[kind] - since(kind, 0);
+  const paced = (kind: keyof Quota) => {
+    const earned = (from: number) => HOURLY[kind] * (BURST + ((1 - BURST) * (now - from)) / HOUR);
+    return Math.min(earned(now), hourly(kind), ...spent.map(({ at }, index) => earned(at) - since(kind, index)));
+  };
   return {
     comfortably: { requests: paced("requests"), points: paced("points") },
     atMost: { requests: hourly("requests"), points: hourly("points") },
