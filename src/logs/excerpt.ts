@@ -1,6 +1,8 @@
 import { hideCredentials } from "../system/credentials.ts";
 import { oneLine, printable, shorten } from "../system/text.ts";
-import { ERROR_MARK, scanSteps } from "./steps.ts";
+import { chooseLines, chooseWhy } from "./choose.ts";
+import { type Line, scanSteps } from "./steps.ts";
+import { weighSteps } from "./weigh.ts";
 
 const MOST_LINES = 30;
 const LONGEST_LINE = 300;
@@ -12,15 +14,22 @@ export interface Explanation {
   why: string | null;
 }
 
-/** Explains a failed job from its log. `redact` hides the secrets that are known by their value. */
-export async function explainLog(bytes: AsyncIterable<Buffer>, redact: (text: string) => string): Promise<Explanation> {
-  const { steps, shape } = await scanSteps(bytes);
-  const safe = (text: string) =>
-    shorten(hideCredentials(redact(printable(text.replace(/^##\[\w+\]/, "")))), LONGEST_LINE);
-  const output = steps[0]?.output.map(({ text }) => text) ?? [];
-  const end = output.findLastIndex((text) => text.startsWith(ERROR_MARK)) + 1 || output.length;
-  const lines = output.slice(0, end).slice(-MOST_LINES);
-  const why =
-    shape === "cut" ? undefined : lines.find((text) => /error\b|\bFAIL/i.test(text) && !/exit code/.test(text));
-  return { excerpt: lines.map(safe), why: why ? oneLine(safe(why)) : null };
+interface Knowledge {
+  /** The name of the step that failed. */
+  step?: string;
+  /** Hides the secrets that are known by their value. */
+  redact(text: string): string;
+}
+
+/** Explains a failed job from its log. */
+export async function explainLog(bytes: AsyncIterable<Buffer>, { step, redact }: Knowledge): Promise<Explanation> {
+  const { steps: scanned, shape } = await scanSteps(bytes);
+  const steps = weighSteps(scanned, step);
+  const why = shape === "cut" ? undefined : chooseWhy(steps, shape === "marked");
+  // Secrets go before shortening, which could leave half of one.
+  const safe = ({ text }: Line) => hideCredentials(redact(printable(text.replace(/^##\[\w+\]/, ""))));
+  return {
+    excerpt: chooseLines(steps, why, MOST_LINES).map((line) => shorten(safe(line), LONGEST_LINE)),
+    why: why ? shorten(oneLine(safe(why)), LONGEST_LINE) : null,
+  };
 }

@@ -5,9 +5,10 @@ export const ERROR_MARK = "##[error]";
 const AFTER_STEPS =
   /^(?:Post job cleanup\.|Cleaning up orphan processes|Stop and remove container|Print service container logs)/;
 const SETTINGS = /^(?:with:|env:|shell: |##\[endgroup\])/;
+const KEY_BODY = /(?:^|[\s>|])[A-Za-z0-9+/=]+$/;
 /** Cheap and generous: it only decides what is worth a closer look. */
 const HINT =
-  /err(?:or|!|_)|fail|fatal|panic|exception|assert|expect|denied|not found|no such|cannot|can't|could not|unable|timed? ?out|killed|fault|abort|refused|invalid|missing|undefined|not ok|went wrong|warn|diff|would |^E |[✕✖✗✘×❌●⨯]|:\d+:\d/i;
+  /err(?:or|!|_)|fail|fatal|panic|exception|assert|expect|denied|not found|no such|cannot|can't|could not|unable|timed? ?out|killed|fault|abort|refused|invalid|missing|undefined|not ok|went wrong|warn|diff|sever|vulnerab|signal|memory|space|conflict|mismatch|modified|DATA RACE|^\s*\d+\) |would |^E |[✕✖✗✘×❌●⨯]|:\d+:\d/i;
 const LINES_BEFORE = 5;
 const LINES_AFTER = 12;
 const LINES_AT_END = 200;
@@ -52,9 +53,13 @@ class Scanner {
   private title: Line | null = null;
   private hasSteps = false;
   private isOver = false;
+  /** A private key spans lines, and one of them alone may not look like a secret. */
+  private isInKey = false;
   private count = 0;
 
   take(text: string): void {
+    if (this.isInKey && KEY_BODY.test(text)) return;
+    this.isInKey = text.includes("-----BEGIN ");
     const line = { at: this.count++, text };
     if (this.title) this.settleTitle(this.title, text);
     if (text.startsWith(STEP_START)) this.title = line;
@@ -114,7 +119,8 @@ class OpenStep {
     if (recent.push(line) > 2 * LINES_AT_END) recent.splice(0, LINES_AT_END);
     if (HINT.test(line.text)) {
       this.hasFailed ||= line.text.startsWith(ERROR_MARK);
-      if (line.at > this.keepUntil) kept.push(...this.unkept(LINES_BEFORE + 1).slice(0, -1));
+      if (line.at > this.keepUntil)
+        kept.push(...recent.slice(-LINES_BEFORE - 1, -1).filter(({ at }) => at > this.keepUntil));
       this.keepUntil = line.at + LINES_AFTER;
     }
     if (line.at > this.keepUntil) return;
@@ -122,11 +128,7 @@ class OpenStep {
   }
 
   close(): Step {
-    return { script: this.script, output: [...this.kept, ...this.unkept(LINES_AT_END)] };
-  }
-
-  private unkept(count: number): Line[] {
-    const last = this.kept.at(-1)?.at ?? -1;
-    return this.recent.slice(-count).filter(({ at }) => at > last);
+    const end = this.recent.slice(-LINES_AT_END);
+    return { script: this.script, output: [...this.kept.filter(({ at }) => at < (end[0]?.at ?? 0)), ...end] };
   }
 }

@@ -23,14 +23,15 @@ const KNOWN_PLACES = [
   /(hooks\.slack\.com\/\w+\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]+/g,
   /([?&](?:key|sig|signature|x-amz-signature|x-amz-credential|code)=)[^\s&"']{8,}/gi,
   /(\b(?:authorization|cookie)["']?[:=] ?["']?(?:(?:bearer|basic|token) )?)(?=[^\s"']*[\d=]|[^\s"']{16})[^\s"']{6,}/gi,
+  /(\b(?:token|key|secret|password)(?: is| was)? ["']?)(?=[a-z_-]{0,40}\d)[\w-]{20,}/gi,
   /(\bbearer )(?=[a-z]*[\d._-]\w|\w{16})[\w.~+/=-]{8,}/gi,
-  /(\s--?(?:[a-z]+-){0,3}(?:password|passphrase|token|secret|api-key) +)(?:"[^"\n]*"|'[^'\n]*'|[^\s-]\S*)/gi,
+  /(\s--?(?:[a-z]+-){0,3}(?:password|passphrase|token|secret|api-key) +)(?:"[^"\n]*"|'[^'\n]*'|(?!(?:is|was|must|or|and|to|flag|option) )[^\s-]\S*)/gi,
   /(\b(?:curl\b.{0,200}? (?:-u|--user) ?["']?[^\s:]{1,100}:|(?:login\b.{0,200}?|sshpass) -p +|mysql\w*\b.{0,200}? -p))[^\s"']+/g,
 ];
 
 /** `DB_PASSWORD=…`, `"apiKey": "…"`, `token: …` */
 const ASSIGNMENT =
-  /(?<name>pass(?:word|wd|phrase)|[_.-](?:pass|pwd|key|auth)|secret|token|credentials?|(?:api|access|account|private|secret)key)(?<sign>\\?["']?(?: ?=>? ?|: ?))(?![:=])(?<value>\\?"[^"\n]+"|'[^'\n]+'|[^\s"',;&]+)/gi;
+  /(?<name>secret_key_base|pass(?:word|wd|phrase)|[_.-](?:pass|pwd|key|auth)|secret|token|credentials?|(?:api|access|account|private|secret)key)(?<sign>\\?["']?(?: ?=>? ?|: ?))(?![:=])(?<value>\\?"[^"\n]+"|'[^'\n]+'|[^\s"',;&]+)/gi;
 /** What compilers and assertions print after such a name, and what GitHub has hidden already. */
 const NO_VALUE = /^(?:\*+|\[secret\]|\$.*|str|string|number|boolean|any|null|nil|none|undefined|true|false)\W*$/i;
 const LONG_WORD = /[A-Za-z0-9+/_-]{24,}={0,2}/g;
@@ -54,6 +55,6 @@ function looksRandom(word: string): boolean {
   if (!/[a-z]/.test(word) || !/[A-Z]/.test(word)) return false;
   const characters = word.replace(/[^A-Za-z0-9]/g, "").length;
   const syllables = word.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g)?.length ?? 0;
-  const inWords = word.match(/[A-Z]?[a-z]{4,}|[A-Z]{5,}/g)?.join("").length ?? 0;
-  return characters >= 22 && syllables / characters > 0.3 && inWords / characters < 0.45;
+  const inWords = word.match(/[A-Z]?[a-z]{3,}|[A-Z]{5,}/g)?.join("").length ?? 0;
+  return characters >= 22 && syllables / characters > 0.3 && inWords / characters < 0.5;
 }

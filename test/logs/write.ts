@@ -13,7 +13,7 @@ export function step(command, output = "") {
 export function jobLog(...steps) {
   const setUp = ["Current runner version: '2.330.0'", "##[group]Run actions/checkout@v4", "with:", "##[endgroup]"];
   const cleanUp = ["Post job cleanup.", "[command]/usr/bin/git version", "Cleaning up orphan processes"];
-  return `\ufeff${[...setUp, ...steps, ...cleanUp].join("\n").replace(/^/gm, STAMP)}\n`;
+  return `\ufeff${[...setUp, ...steps, ...cleanUp].join("\n").replace(/^|(?<=\n)/g, STAMP)}\n`;
 }
 
 /** The log of a job whose one command printed `output` and failed. */

@@ -18,12 +18,13 @@ export type Reading = z.output<typeof reading>;
 export interface FailedJob {
   repo: string;
   job: number;
+  step: string | undefined;
   /** The file that its reading is kept in. */
   file: string;
 }
 
 export function failedJobOf(repo: string | null, { target: { run } }: Finding): FailedJob | null {
-  return repo && run?.job ? { repo, job: run.job, file: `${run.id}-${run.job}.json` } : null;
+  return repo && run?.job ? { repo, job: run.job, step: run.step, file: `${run.id}-${run.job}.json` } : null;
 }
 
 export function loadReading(home: Home, { file }: FailedJob): Reading | null {

@@ -15,11 +15,12 @@ interface Attempt {
 /** Never throws: a log only explains a failure, so nothing that goes wrong here may stop the alert. */
 export async function readLog(
   { http, secrets }: Pick<Runtime, "http" | "secrets">,
-  { repo, job }: FailedJob,
+  { repo, job, step }: FailedJob,
   { github, signal, tries }: Attempt,
 ): Promise<Reading> {
   try {
-    return await explainLog(readJobLog(http, github, { repo, job, signal, onlyEnd: tries > 0 }), secrets.redact);
+    const log = readJobLog(http, github, { repo, job, signal, onlyEnd: tries > 0 });
+    return await explainLog(log, { step, redact: secrets.redact });
   } catch (error) {
     return { fault: secrets.redact(errorMessage(error)), tries: tries + 1, isFinal: error instanceof LogRefused };
   }
