@@ -1,0 +1,81 @@
+import { asRecord, asRecords, asText } from "../asks.ts";
+import { isAlive, type Session } from "../sessions.ts";
+import { lastEntries } from "../transcript.ts";
+import type { Activity, Run, Sighting, Watcher } from "../types.ts";
+
+/** A session is listed a moment after its first hook. */
+const TIME_TO_BE_LISTED = 15_000;
+
+interface Listed {
+  sessionId: string;
+  cwd: string;
+  status: unknown;
+  waitingFor: unknown;
+}
+
+/** No hook tells of a denial, of Esc or of a kill. So the listing says what an agent does, and its hooks add detail. */
+export const look: Watcher["look"] = async (run, readSessions, now) => {
+  const listing = run ? await list(run) : [];
+  const sessions = readSessions();
+  const known = sessions.map((session): Sighting => {
+    const listed = listing.find(({ sessionId }) => sessionId === session.id);
+    return { id: session.id, session, activity: listed ? activityOf(listed, session) : whenUnlisted(session, now) };
+  });
+  const others = listing.filter(({ sessionId }) => !sessions.some(({ id }) => id === sessionId));
+  return [
+    ...known,
+    ...others.map((listed) => ({ id: listed.sessionId, cwd: listed.cwd, activity: activityOf(listed) })),
+  ];
+};
+
+async function list(run: Run): Promise<Listed[]> {
+  const printed = await run("agents", "--json");
+  try {
+    return JSON.parse(printed).map(({ sessionId, cwd, status, waitingFor }: Partial<Listed>) => {
+      if (typeof sessionId !== "string" || typeof cwd !== "string") throw new Error();
+      return { sessionId, cwd, status, waitingFor };
+    });
+  } catch {
+    throw new Error('"claude agents --json" printed something that heartbeat does not know');
+  }
+}
+
+function activityOf({ status, waitingFor }: Listed, session?: Session): Activity {
+  if (status === "busy") return { is: "busy" };
+  // A menu that the person left open between turns holds nothing up.
+  const isInMenu = status === "waiting" && waitingFor === "dialog open" && session?.state !== "working";
+  if (status === "idle" || isInMenu) return session?.failure ? failed(session.failure) : { is: "idle" };
+  if (status !== "waiting") return { is: "unknown", why: `it gives the unknown status ${JSON.stringify(status)}` };
+  if (session?.isUnattended) return { is: "busy" };
+  const shown = waitingFor === "input needed" ? "question" : waitingFor === "permission prompt" ? "permission" : null;
+  return { is: "waiting", ask: session?.ask?.kind === shown ? session.ask : undefined };
+}
+
+function whenUnlisted(session: Session, now: number): Activity {
+  const { state, failure, isUnattended, at } = session;
+  if (!isAlive(session)) {
+    if (failure && isUnattended) return failed(failure);
+    return { is: state === "working" && !wasInterrupted(session) ? "dead" : "closed" };
+  }
+  if (failure) return failed(failure);
+  if (state !== "working") return { is: "idle" };
+  return now - at < TIME_TO_BE_LISTED
+    ? { is: "busy" }
+    : { is: "unknown", why: "it does not list an agent that is at work" };
+}
+
+function failed({ text, at }: { text: string; at: number }): Activity {
+  return { is: "failed", failure: text, at };
+}
+
+/** Whether the person stopped the turn, and then closed the window before anyone saw the agent idle. */
+function wasInterrupted({ transcript }: Session): boolean {
+  try {
+    const last = lastEntries(transcript ?? "").findLast(({ type }) => type === "user" || type === "assistant");
+    return asRecords(asRecord(last?.message).content).some(({ text }) =>
+      asText(text)?.startsWith("[Request interrupted"),
+    );
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,87 @@
+import { uptime } from "node:os";
+import { asText, withoutSecrets } from "../agents/asks.ts";
+import {
+  forgetSession,
+  isAlive,
+  loadSession,
+  loadSessions,
+  progressAfter,
+  type Session,
+  saveSession,
+} from "../agents/sessions.ts";
+import type { HookEvent } from "../agents/types.ts";
+import { openBoard } from "../app/board/open.ts";
+import { findClone } from "../workspace/clones.ts";
+import { joinBoard, takeWaking } from "../workspace/inbox.ts";
+import type { Call } from "./call.ts";
+
+/** Records what the agent does, and gives the hook's output. */
+export async function note(call: Call): Promise<string> {
+  const { context, dialect, input, isUnattended } = call;
+  const { home } = context;
+  const event = dialect.event(input, isUnattended);
+  if (!event) return "";
+  // First, so that a board that cannot be read hides nothing that the agent does.
+  const session = record(call, event);
+
+  if (event.type === "start") {
+    // A death there is over, and a script that runs all night leaves one record.
+    for (const old of neighboursOf(call, session)) if (!isAlive(old)) forgetSession(home, old);
+    joinBoard(home, session.workspace, context.now());
+  }
+  if (event.type === "wake") return takeWaking(home, session.workspace, context.now()) ?? "";
+  if (event.type === "stop") return atEndOfTurn(call, session);
+  if (session.ask?.kind === "question" && dialect.answer) {
+    const answer = await (await import("./wait.ts")).waitForAnswer(call, session.ask);
+    if (answer) return JSON.stringify(dialect.answer(input, answer));
+  }
+  return "";
+}
+
+export function record(call: Call, event: HookEvent): Session {
+  const { context, connection, input, id, pid, isUnattended } = call;
+  const at = context.now();
+  const before = loadSession(context.home, id);
+  const { state, ask, failure } = progressAfter(event, before, at);
+  const session: Session = {
+    program: connection.program,
+    id,
+    ...placeOf(call, before),
+    pid,
+    uptime: Math.floor(uptime()),
+    isUnattended,
+    transcript: asText(input.transcript_path),
+    at,
+    state,
+    ask: ask && withoutSecrets(ask, context.secrets.redact),
+    failure: failure && { ...failure, text: context.secrets.redact(failure.text) },
+  };
+  saveSession(context.home, session);
+  return session;
+}
+
+function placeOf({ context, name }: Call, before: Session | null): Pick<Session, "workspace" | "clone"> {
+  try {
+    const clone = findClone(context.cwd);
+    return { clone, workspace: name ? openBoard(context).by : clone };
+  } catch (error) {
+    // An agent may have removed its own worktree.
+    if (before) return { clone: before.clone, workspace: before.workspace };
+    throw error;
+  }
+}
+
+function atEndOfTurn(call: Call, session: Session): string {
+  const { context, dialect } = call;
+  // A script's errand beside an agent must not take that agent's messages.
+  const isAgent = (other: Session) => !other.isUnattended && isAlive(other);
+  if (session.isUnattended && neighboursOf(call, session).some(isAgent)) return "";
+  const messages = takeWaking(context.home, session.workspace, context.now());
+  if (!messages) return "";
+  record(call, { type: "wake" });
+  return JSON.stringify(dialect.carryOn(messages));
+}
+
+function neighboursOf({ context }: Call, { id, workspace }: Session): Session[] {
+  return loadSessions(context.home).filter((other) => other.workspace === workspace && other.id !== id);
+}
