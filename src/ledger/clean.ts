@@ -2,8 +2,8 @@ import { oneLine, shorten } from "../system/text.ts";
 import type { Finding, Inspection, Observation, Target } from "./types.ts";
 
 const LONGEST_TEXT = 500;
-/** Room for a blocker's reason of 1,000 characters, and what it waits on. */
-const LONGEST_DETAIL = 1300;
+/** Room for two blockers' reasons of 1,000 characters, and what they wait on. */
+const LONGEST_DETAIL = 2400;
 const LONGEST_URL = 500;
 
 /** Makes other people's text safe to store and show. Secrets go before shortening, which could leave half of one. */

@@ -27,6 +27,7 @@ export function withProgress(
     ended: null,
     dropped: undefined,
     newsAt,
+    handed: entry.ended === null ? entry.handed : undefined,
     pushes: entry.ended === null ? entry.pushes + Number(isPushed) : 0,
     pushedAt: pushedAt && Math.min(pushedAt, now),
   };

@@ -44,6 +44,8 @@ export function sections(open: Pick<Report, "findings" | "causes" | "waiting">, 
   const items = all.filter((item) => !isFolded(item)).sort((one, other) => Number(one.isOld) - Number(other.isOld));
   const lines = (...reasons: Reason[]) =>
     reasons.flatMap((reason) => items.filter((item) => item.reason === reason).map((item) => itemLine(item, view)));
+  const news = (isOld: boolean) =>
+    items.filter((item) => item.reason === "new" && item.isOld === isOld).map((item) => itemLine(item, view));
   const has = (reason: Reason, among: { reason: Reason }[]) => among.some((item) => item.reason === reason);
   const title = (name: string, among: { reason: Reason }[]) =>
     has("reminder", among) && !has("new", [...findings, ...causes]) ? `Reminder: ${name.toLowerCase()}` : name;
@@ -55,7 +57,8 @@ export function sections(open: Pick<Report, "findings" | "causes" | "waiting">, 
   );
   const untold = waiting.filter(({ isTold }) => !isTold).length;
   return [
-    { title: "New", lines: lines("new"), most: Infinity, listedBy: STATUS },
+    { title: "New", lines: news(false), most: Infinity, listedBy: STATUS },
+    { title: "Open for over a week", lines: news(true), most: 5, listedBy: STATUS },
     { title: title("Not checked", causes), lines: causeLines(causes.filter(isOpen), view), most: 8, listedBy: STATUS },
     {
       title: "Waiting for you",

@@ -24,6 +24,10 @@ export async function followUp(
   if (pingFault) run.log(pingFault);
   if (fault) return;
 
+  if (ledger.findings.some(({ finding }) => finding.holder)) {
+    const { handOver } = await import("../handover/hand.ts");
+    await handOver(run, ledger);
+  }
   if (requests.length > 0 && run.channel.chat) {
     const { sendViews } = await import("../chat/views.ts");
     await sendViews(run, run.channel.chat, requests);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Receipt } from "../../channels/types.ts";
 import { saveLastGood } from "../../config/last-good.ts";
 import { acknowledge } from "../../ledger/acknowledge.ts";
@@ -32,7 +33,8 @@ export async function recordLook(
   const { mutes, faults } = loadMutes(home.mutes);
   const notices = [...seen.observation.notices, ...faults.map((text) => ({ text, lasting: true }))];
   const observation = { ...seen.observation, notices };
-  const ledger = observe(isWhole(observation) ? noteGap(before, config.every, now) : before, observation, now);
+  const observed = observe(isWhole(observation) ? noteGap(before, config.every, now) : before, observation, now);
+  const ledger = await withWorkspaces(run, observed, now);
   const report = reportOf(ledger, observation, {
     now,
     mutes,
@@ -47,6 +49,18 @@ export async function recordLook(
   if (!diskFault) return { ledger, report };
   const notice = `⚠️ Nothing can be saved in ${home.state}: ${diskFault}. Until that is mended, old findings are listed as new.`;
   return { ledger, report: withoutMemory(report, before, notice, config) };
+}
+
+/** Without workspaces, or with a board that cannot be read, which its check tells, all work is the person's. */
+async function withWorkspaces({ home }: Runtime, ledger: Ledger, now: number): Promise<Ledger> {
+  const alone = { ...ledger, waiting: ledger.waiting.filter(({ kind, target }) => kind !== "merge" || target.isOwn) };
+  if (!existsSync(home.board)) return alone;
+  const { assign } = await import("../handover/assign.ts");
+  try {
+    return assign(home, ledger, now);
+  } catch {
+    return alone;
+  }
 }
 
 /** Enters what became of the message. */

@@ -1,7 +1,8 @@
 import type { IncomingMessage } from "../../channels/telegram/updates.ts";
 import { explain, UserError } from "../../system/errors.ts";
-import { oneLine, shorten, someOf } from "../../system/text.ts";
-import { tellWorkspace } from "../../workspace/tell.ts";
+import { oneLine, shorten } from "../../system/text.ts";
+import type { Runtime } from "../runtime.ts";
+import { tellByName } from "./answers.ts";
 import type { Context } from "../context.ts";
 import { mute, unmute } from "../mute.ts";
 import type { ViewRequest } from "./views.ts";
@@ -30,12 +31,13 @@ export interface ChatCommand {
   addressee: string | null;
 }
 
-type Handler = (context: Context, command: ChatCommand, message: IncomingMessage, isPrivate: boolean) => string | null;
+type Answer = string | null;
+type Handler = (run: Runtime, command: ChatCommand, message: IncomingMessage, isPrivate: boolean) => Answer | Promise<Answer>;
 
 const HANDLERS = new Map<string, Handler>([
   ["mute", muteFinding],
   ["unmute", unmuteFinding],
-  ["tell", tell],
+  ["tell", (run, { first, rest }, ...message) => tellByName(run, first, rest, ...message)],
   ["status", () => null],
   ["show", () => "Name a finding, like /show_k3f9a"],
   ["help", () => HELP],
@@ -82,17 +84,4 @@ function orRefusal(act: () => string): string {
     if (error instanceof UserError) return explain(error);
     throw error;
   }
-}
-
-function tell(context: Context, { first, rest }: ChatCommand, { key }: IncomingMessage, isPrivate: boolean): string {
-  // Agents act on what their owner says, and a group has other members.
-  if (!isPrivate) return "/tell works only in a private chat.";
-  if (!rest) return "Write it like /tell app-2 use the staging key";
-  const name = first.replace(/[:,]$/, "");
-  const told = tellWorkspace(context.home, { name, text: context.secrets.redact(rest), key }, context.now());
-  if (told.outcome === "told") return `Told ${told.name}.`;
-  const typed = `"${shorten(name, 40)}"`;
-  const names = someOf(told.names, 10);
-  if (told.outcome === "ambiguous") return `Nothing was told: ${typed} could be ${names}.`;
-  return `No workspace is called ${typed}. ${names ? `There are ${names}.` : "None has used the board yet."}`;
 }

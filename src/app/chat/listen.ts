@@ -10,6 +10,7 @@ import { explain } from "../../system/errors.ts";
 import { anySignal } from "../../system/signals.ts";
 import type { Runtime } from "../runtime.ts";
 import { isKnown, obey, readCommand, UNKNOWN_COMMAND, viewRequest } from "./commands.ts";
+import { answerBlocker } from "./answers.ts";
 import { Handled } from "./handled.ts";
 import { expiryNotices, findQuestion, keepReply } from "./replies.ts";
 import type { ViewRequest } from "./views.ts";
@@ -102,6 +103,10 @@ class Listener {
       return null;
     }
     if (command && isKnown(command)) return obey(this.run, command, message, isPrivate);
+
+    const isToUs = message.replyTo?.senderId === this.chat.bot.id && (!command || command.rest !== "");
+    const toAgent = isToUs ? await answerBlocker(this.run, message, isPrivate) : null;
+    if (toAgent) return toAgent;
 
     const question = findQuestion(this.run, message, { botId: this.chat.bot.id, isPrivate });
     const isReply = question !== null && question.messageId === message.replyTo?.id;
