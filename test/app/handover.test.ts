@@ -98,7 +98,9 @@ describe("a reply from the phone", () => {
     const { box, beat, reply, woken, telegram } = await blocked();
     await box.run(["workspace", "block", "which region?", "--as", "app-3"]);
     await beat(MINUTE);
-    expect(await reply("Yes", telegram.lastMessage)).toMatch(/^Which workspace.*\/tell app-\d Yes or \/tell app-\d Yes/);
+    expect(await reply("Yes", telegram.lastMessage)).toMatch(
+      /^Which workspace.*\/tell app-\d Yes or \/tell app-\d Yes/,
+    );
     expect([woken(), woken("app-3")]).toEqual([null, null]);
   });
 
@@ -129,7 +131,10 @@ describe("the chat's views", () => {
     app.run("failure");
     telegram.chat.say("/status");
     const { text, silent } = (await beat()).sent.at(-1);
-    expect([silent, text]).toEqual([true, expect.stringMatching(/: alert .*🔴 acme\/app main.*Workspaces\n.*app-2.*acme\/app#1/s)]);
+    expect([silent, text]).toEqual([
+      true,
+      expect.stringMatching(/: alert .*🔴 acme\/app main.*Workspaces\n.*app-2.*acme\/app#1/s),
+    ]);
   });
 
   test.each([

@@ -18,10 +18,16 @@ const ONLY_PRIVATE = "works only in a private chat.";
  * Takes a reply to a report for the answer to the blocker in it, and gives what to say to that. Null where the report
  * has no blocker. Telegram sends the report along, so nothing needs to be remembered of it.
  */
-export async function answerBlocker(run: Runtime, message: IncomingMessage, isPrivate: boolean): Promise<string | null> {
+export async function answerBlocker(
+  run: Runtime,
+  message: IncomingMessage,
+  isPrivate: boolean,
+): Promise<string | null> {
   const report = message.replyTo?.text ?? "";
   const ids = [...report.matchAll(HANDLE)].map(([, id]) => id);
-  const blockers = snapshot(run).findings.filter(({ id, finding }) => ids.includes(id) && KINDS[finding.kind].noun === NOUNS.blocker);
+  const blockers = snapshot(run).findings.filter(
+    ({ id, finding }) => ids.includes(id) && KINDS[finding.kind].noun === NOUNS.blocker,
+  );
   const agents = blockers.filter(({ finding }) => finding.target.workspace);
   const shown = report.split("\n").filter((line) => BLOCKED_WORKSPACE.test(line)).length;
   if (blockers.length === 0 && shown === 0) return null;
@@ -46,7 +52,13 @@ export async function answerBlocker(run: Runtime, message: IncomingMessage, isPr
 }
 
 /** `/tell <name> <text>` */
-export async function tellByName(run: Runtime, typed: string, text: string, message: IncomingMessage, isPrivate: boolean) {
+export async function tellByName(
+  run: Runtime,
+  typed: string,
+  text: string,
+  message: IncomingMessage,
+  isPrivate: boolean,
+) {
   if (!isPrivate) return `/tell ${ONLY_PRIVATE}`;
   if (!text) return "Write it like /tell app-2 use the staging key";
   const name = typed.replace(/[:,]$/, "");
@@ -61,7 +73,13 @@ function isBeyondReply({ finding }: FindingItem): boolean {
   return replyEffect(finding) !== null;
 }
 
-async function tell(run: Runtime, to: { id: string } | { name: string }, { key }: IncomingMessage, text: string, about?: string) {
+async function tell(
+  run: Runtime,
+  to: { id: string } | { name: string },
+  { key }: IncomingMessage,
+  text: string,
+  about?: string,
+) {
   const told = tellWorkspace(run.home, { ...to, text: run.secrets.redact(text), key, about }, run.now());
   if (told.outcome === "told") {
     await wakeAgents(run, new Board(run.home).find(told.name));

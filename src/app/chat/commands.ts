@@ -1,10 +1,10 @@
 import type { IncomingMessage } from "../../channels/telegram/updates.ts";
 import { explain, UserError } from "../../system/errors.ts";
 import { oneLine, shorten } from "../../system/text.ts";
-import type { Runtime } from "../runtime.ts";
-import { tellByName } from "./answers.ts";
 import type { Context } from "../context.ts";
 import { mute, unmute } from "../mute.ts";
+import type { Runtime } from "../runtime.ts";
+import { tellByName } from "./answers.ts";
 import type { ViewRequest } from "./views.ts";
 
 /** `/mute_k3f9a@our_bot 2h`. A path like `/usr/bin` is no command. */
@@ -32,7 +32,12 @@ export interface ChatCommand {
 }
 
 type Answer = string | null;
-type Handler = (run: Runtime, command: ChatCommand, message: IncomingMessage, isPrivate: boolean) => Answer | Promise<Answer>;
+type Handler = (
+  run: Runtime,
+  command: ChatCommand,
+  message: IncomingMessage,
+  isPrivate: boolean,
+) => Answer | Promise<Answer>;
 
 const HANDLERS = new Map<string, Handler>([
   ["mute", muteFinding],

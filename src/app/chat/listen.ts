@@ -9,8 +9,8 @@ import { SECOND } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
 import { anySignal } from "../../system/signals.ts";
 import type { Runtime } from "../runtime.ts";
-import { isKnown, obey, readCommand, UNKNOWN_COMMAND, viewRequest } from "./commands.ts";
 import { answerBlocker } from "./answers.ts";
+import { isKnown, obey, readCommand, UNKNOWN_COMMAND, viewRequest } from "./commands.ts";
 import { Handled } from "./handled.ts";
 import { expiryNotices, findQuestion, keepReply } from "./replies.ts";
 import type { ViewRequest } from "./views.ts";
@@ -104,7 +104,7 @@ class Listener {
     }
     if (command && isKnown(command)) return obey(this.run, command, message, isPrivate);
 
-    const isToUs = message.replyTo?.senderId === this.chat.bot.id && (!command || command.rest !== "");
+    const isToUs = message.replyTo?.senderId === this.chat.bot.id && command?.rest !== "";
     const toAgent = isToUs ? await answerBlocker(this.run, message, isPrivate) : null;
     if (toAgent) return toAgent;
 

@@ -28,7 +28,10 @@ export async function handOver(run: Runtime, ledger: Ledger): Promise<void> {
       const to = entry.finding.holder?.id ?? "";
       const wake = wakes(entry) === "wake";
       // The board refuses a key that it has, so a beat that is killed here hands nothing twice.
-      const key = createHash("sha256").update([entry.id, ...pieces].join("\n")).digest("hex").slice(0, 24);
+      const key = createHash("sha256")
+        .update([entry.id, ...pieces].join("\n"))
+        .digest("hex")
+        .slice(0, 24);
       if (handFinding(run.home, { to, key, text, wake, pull: workOf(entry) }, now) && wake) woken.push(to);
       entry.handed = [...(entry.handed ?? []), ...pieces].slice(-MOST_PIECES);
     }
