@@ -1,24 +1,33 @@
-import { causeOf } from "../github/faults.ts";
-import { ownerOf } from "../github/names.ts";
-import { isClosed } from "../github/repository.ts";
-import { type Finding, notChecked, RESOLVED } from "../ledger/types.ts";
+import { z } from "zod";
+import { allEnded, type Cause, dropped, notChecked, type Outcome } from "../ledger/types.ts";
 import { explain } from "../system/errors.ts";
-import { type Blocker, clearBlocker, openBlockers } from "../workspace/blockers.ts";
-import type { Machine, MachineCheck } from "./types.ts";
+import { auditBoard, conflictCopies } from "../workspace/audit.ts";
+import { Board } from "../workspace/board.ts";
+import { claimedReferences, releaseClaim } from "../workspace/claims.ts";
+import { entriesFile, hasBoard } from "../workspace/entries.ts";
+import { mailAfter } from "../workspace/mail.ts";
+import { judgeBlockers } from "./board/blockers.ts";
+import { hasClosed, write } from "./board/effects.ts";
+import type { Machine, MachineCheck, Previous } from "./types.ts";
 
-/** The workspaces that are blocked. A blocker that has lost its ground is cleared from the board. */
-export const board: MachineCheck = {
+const evidence = z.object({
+  sound: z.object({ length: z.int().nonnegative(), digest: z.string(), stamp: z.string() }).nullable(),
+  /** The last entry that was searched for words to the owner. */
+  mailedUpTo: z.string().nullable(),
+});
+type Evidence = z.infer<typeof evidence>;
+
+/** The workspaces that are blocked, and what they wrote to the owner. It also ends claims on work that has closed. */
+export const board: MachineCheck<Evidence> = {
   name: "blockers",
   on: "machine",
-  async run(machine) {
+  evidence,
+  async run(machine, previous) {
     try {
-      const findings = openBlockers(machine.home).map(async (blocker) => {
-        const { over, doubt } = await examine(machine, blocker);
-        if (!over) return [describe(machine, blocker, doubt)];
-        if (!machine.dryRun) clear(machine, blocker, over);
-        return [];
-      });
-      return { findings: (await Promise.all(findings)).flat(), unchecked: null, endOf: () => RESOLVED };
+      const exists = hasBoard(machine.home);
+      const conflict = conflictCause(machine);
+      if (exists) return await inspect(machine, previous, conflict);
+      return conflict ? notChecked(conflict) : allEnded(dropped("the board was deleted"));
     } catch (error) {
       const reason = `The workspace board cannot be read: ${explain(error)}`;
       return notChecked({ key: "board", reason, mend: null, needsUser: true });
@@ -26,35 +35,49 @@ export const board: MachineCheck = {
   },
 };
 
-/** `over` says why it no longer blocks, and `doubt` why that could not be learned. */
-async function examine({ github }: Machine, { on, cloneDeleted }: Blocker): Promise<{ over?: string; doubt?: string }> {
-  if (cloneDeleted) return { over: "its clone was deleted" };
-  if (!on) return {};
-  try {
-    const closed = await github.readAt(ownerOf(on.repo), `/repos/${on.repo}/issues/${on.number}`, isClosed);
-    return closed ? { over: `${on.repo}#${on.number} is closed` } : {};
-  } catch (error) {
-    return { doubt: causeOf(error).reason };
-  }
+async function inspect(
+  machine: Machine,
+  previous: Previous<Evidence>,
+  conflict: Cause | null,
+): Promise<Outcome<Evidence>> {
+  const { home, now } = machine;
+  const { sound, isAppended, damagedLine } = auditBoard(home, previous.evidence?.sound ?? null);
+  const board = new Board(home, { afresh: !isAppended });
+  const { mail, upTo } = mailAfter(board, previous.evidence?.mailedUpTo ?? null, now);
+  const [blockers] = await Promise.all([judgeBlockers(machine, board, previous), releaseClosedWork(machine, board)]);
+  // The evidence decides what is sent. This mark is for the beat that has lost it.
+  if (upTo && mail.length > 0) write(machine, () => board.record({ type: "mailed", upTo }, now));
+  write(machine, () => board.saveCopyIfDue());
+  const unchecked = conflict ?? (damagedLine ? damageCause(machine, damagedLine) : null);
+  return { ...blockers, unchecked, mail, evidence: { sound, mailedUpTo: upTo } };
 }
 
-function clear({ home, now }: Machine, blocker: Blocker, why: string): void {
-  try {
-    clearBlocker(home, blocker, why, now);
-  } catch {
-    // It is over all the same, and the next beat tries again.
-  }
+/** A claim that GitHub cannot be asked about stands. */
+async function releaseClosedWork(machine: Machine, board: Board): Promise<void> {
+  if (machine.isPulse || machine.dryRun) return;
+  const releases = claimedReferences(board).map(async (claim) => {
+    const isClosed = await hasClosed(machine, claim.on).catch(() => false);
+    if (isClosed) write(machine, () => releaseClaim(board, claim, "it is closed", machine.now));
+  });
+  await Promise.all(releases);
 }
 
-function describe({ github }: Machine, blocker: Blocker, doubt?: string): Finding {
-  const { id, workspaceId, workspaceName, reason, since, on } = blocker;
+function conflictCause({ home }: Machine): Cause | null {
+  const [copy] = conflictCopies(home);
+  if (!copy) return null;
   return {
-    key: `workspace:${workspaceId}`,
-    kind: "blocker",
-    target: { workspace: { id: workspaceId, name: workspaceName } },
-    detail: [reason, on && `waits on ${on.repo}#${on.number}`, doubt].filter(Boolean).join(" · "),
-    url: on && `https://${github.host}/${on.repo}/issues/${on.number}`,
-    since,
-    marks: [id],
+    key: "board-conflict",
+    reason: `A sync tool's conflict copy may hold the board's newer entries: ${copy}`,
+    mend: "Keep the newer of the two as entries.jsonl, move the other away, and stop syncing that folder.",
+    needsUser: true,
+  };
+}
+
+function damageCause({ home }: Machine, line: number): Cause {
+  return {
+    key: "board-damage",
+    reason: `Line ${line} of ${entriesFile(home)} is damaged, and may hide a blocker`,
+    mend: "Repair or delete that line.",
+    needsUser: true,
   };
 }

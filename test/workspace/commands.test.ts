@@ -1,9 +1,10 @@
+import { once } from "node:events";
 import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { tellWorkspace } from "../../src/workspace/tell.ts";
 import { HOUR, PROJECT, sandbox } from "../support/index.ts";
-
-const FILE = "board/entries.jsonl";
+import { boardIn, FILE, git } from "./board-box.ts";
 
 async function setUp() {
   const box = await sandbox({ now: "2027-03-01T09:00Z" });
@@ -49,10 +50,8 @@ test("claimed work is refused, taken over and released", async () => {
 test("a workspace is its clone from any subfolder, link or submodule, and a worktree is another", async () => {
   const { box, run } = await setUp();
   const [one, two] = [await box.clone("one/app"), await box.clone("two/app")];
-  const git = (...parameters) =>
-    box.exec("git", ["-c", "user.name=agent", "-c", "user.email=agent@example.com", ...parameters], { cwd: one });
-  await git("commit", "--allow-empty", "-m", "Start");
-  await git("worktree", "add", "trees/fix");
+  await git(box, one, "commit", "--allow-empty", "-m", "Start");
+  await git(box, one, "worktree", "add", "trees/fix");
   box.write(join(one, "vendor/lib/.git"), "gitdir: ../../.git/modules/lib\n");
   mkdirSync(join(one, "src/deep"), { recursive: true });
   symlinkSync(join(one, "src"), join(box.userHome, "link"));
@@ -80,6 +79,7 @@ test("messages are marked read once they were printed, and not before", async ()
   const unheard = run(["inbox", "--as", "b"]);
   unheard.child.stdout.destroy();
   await unheard;
+  expect((await as("b", "inbox", "--peek")).stdout).toContain("for all");
   expect((await as("b", "inbox", "--json")).json.map(({ text }) => text)).toEqual(["for b", "for all"]);
   const stored = box.read(FILE);
   expect((await as("b", "inbox", "--json")).json).toEqual([]);
@@ -98,6 +98,7 @@ test("text stays text: no secret is stored, and no line can pass for the owner's
 
 test.each([
   { parameters: ["block", "stuck", "--on", "#23"], says: "acme/app#23" },
+  { parameters: ["block", "stuck", "--wait", "soon"], says: "not a duration" },
   { parameters: ["block", " "], says: "The reason is empty." },
   { parameters: ["post", "x".repeat(10_001)], says: "limit of 10000 characters" },
   { parameters: ["post", "hello", "--as", ""], says: "The workspace name is empty." },
@@ -113,6 +114,28 @@ test("a full disk is said, and not acknowledged", async () => {
   const { run } = await setUp();
   const result = await run(["block", "stuck"], { disk: "ENOSPC" });
   expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("The board cannot be written") });
+});
+
+test("a read-only board does not read as work that is taken", async () => {
+  const { run } = await setUp();
+  const { code, stderr } = await run(["claim", "login"], { disk: "EROFS" });
+  expect(code).toBe(2);
+  expect(stderr).toContain("heartbeat connect");
+  expect(stderr).not.toMatch(/other work/i);
+});
+
+test("block --wait prints the owner's answer and unblocks, or exits 1", async () => {
+  const { box, as } = await setUp();
+  const unanswered = await as("a", "block", "which?", "--wait", "0s");
+  expect(unanswered).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("a is still blocked") });
+
+  const { home, unread } = boardIn(box);
+  const waiting = as("a", "block", "which?", "--wait");
+  await once(waiting.child.stderr, "data");
+  tellWorkspace(home, { name: "a", text: "SQLite", key: "1" }, box.clock.now());
+  expect(await waiting).toMatchObject({ code: 0, stdout: "SQLite\n" });
+  expect(unread("a")).toEqual([]);
+  expect((await as("a", "unblock")).stdout).toBe("a was not blocked.\n");
 });
 
 test("a board of a newer version is refused and left as it is", async () => {

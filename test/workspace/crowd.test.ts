@@ -1,49 +1,49 @@
-import { watch } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { sandbox } from "../support/index.ts";
+import { findHome } from "../../src/config/home.ts";
+import { auditBoard } from "../../src/workspace/audit.ts";
+import { PROJECT, sandbox } from "../support/index.ts";
 
 const AGENTS = Array.from({ length: 16 }, (_, index) => `agent-${index}`);
 
-test("16 writers post 50 messages each, some killed, and every acknowledged one is there", {
-  timeout: 600_000,
+test("16 writers post until they are killed, three times over, and every acknowledged message is there", {
+  timeout: 120_000,
 }, async () => {
   const box = await sandbox();
+  // A bundle without the sandbox's preloads, which are slow to load.
+  const outfile = join(box.root, "writer.cjs");
+  await build({ entryPoints: [join(PROJECT, "test/workspace/writer.ts")], outfile, bundle: true, platform: "node" });
   const acknowledged = [];
-  let killed = 0;
 
-  async function write(name, seat) {
-    for (let turn = 0; turn < 50; turn++) {
-      const text = `${name} ${turn} ${"🚧".repeat(turn * 90)}.`;
-      const isDoomed = (turn + seat) % 10 === 0;
-      // The others run without the sandbox's preloads, which are slow to load.
-      const options = isDoomed ? { killAtStep: 1 + (seat % 2) } : { env: { NODE_OPTIONS: undefined } };
-      const running = box.run(["workspace", "post", text, "--as", name], options);
-      if ((turn + seat) % 10 === 5) killAtNextWrite(running.child);
-      const { code, signal, stderr } = await running;
-      if (signal) killed++;
-      else expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-      if (code === 0) acknowledged.push(text);
+  async function write(name) {
+    for (const life of ["1", "2", "3"]) {
+      const running = box.exec("node", [outfile, name, life], { env: { NODE_OPTIONS: undefined } });
+      // The kill lands while the board is in use, at a moment that the process does not choose.
+      running.child.stdout.on("data", (text) => / 14\n/.test(text) && running.child.kill("SIGKILL"));
+      const { signal, stdout, stderr } = await running;
+      expect({ signal, stderr }).toEqual({ signal: "SIGKILL", stderr: "" });
+      acknowledged.push(...stdout.trim().split("\n"));
     }
   }
 
-  /** Lands the kill while the board is in use, at a moment that the process does not choose. */
-  function killAtNextWrite(child) {
-    const watcher = watch(box.path("board"), () => child.kill("SIGKILL"));
-    child.once("close", () => watcher.close());
-  }
-
-  box.write("board/entries.jsonl", "");
-  await Promise.all(AGENTS.map(write));
-  const stored = (await box.run(["workspace", "log", "--json"])).json.map(({ text }) => text);
-  expect(killed).toBeGreaterThanOrEqual(40);
-  expect(acknowledged.length).toBeGreaterThanOrEqual(640);
-  expect(acknowledged.filter((text) => !stored.includes(text))).toEqual([]);
-  expect(new Set(stored).size).toBe(stored.length);
+  const killedAtSteps = [1, 2].map((killAtStep) =>
+    box.run(["workspace", "post", `step ${killAtStep}`], { killAtStep }),
+  );
+  await Promise.all([...AGENTS.map(write), ...killedAtSteps]);
+  const stored = (await box.run(["workspace", "log", "--json", "--limit", "all"])).json.map(({ text }) => text);
+  const starts = new Set(stored.map((text) => text.replace(/ (🚧)*\.$/u, "")));
+  expect(acknowledged.length).toBeGreaterThanOrEqual(720);
+  expect(acknowledged.filter((start) => !starts.has(start))).toEqual([]);
+  expect(starts.size).toBe(stored.length);
+  expect(auditBoard(findHome(box.env), null).damagedLine).toBeUndefined();
 });
 
 test("of 16 simultaneous claims one wins, and the others are told who", async () => {
   const box = await sandbox();
-  const results = await Promise.all(AGENTS.map((name) => box.run(["workspace", "claim", "login", "--as", name])));
+  const results = await Promise.all(
+    AGENTS.map((name) => box.run(["workspace", "claim", "login", "--as", name], { env: { NODE_OPTIONS: undefined } })),
+  );
   const winners = AGENTS.filter((_, index) => results[index].code === 0);
   expect(winners).toHaveLength(1);
   for (const result of results.filter(({ code }) => code !== 0)) {

@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findHome } from "../../src/config/home.ts";
 import { clearBlocker, openBlockers } from "../../src/workspace/blockers.ts";
@@ -10,8 +10,8 @@ import { shownNames } from "../../src/workspace/names.ts";
 import { parseReference } from "../../src/workspace/reference.ts";
 import { tellWorkspace } from "../../src/workspace/tell.ts";
 import { DAY, PROJECT, sandbox } from "../support/index.ts";
+import { FILE } from "./board-box.ts";
 
-const FILE = "board/entries.jsonl";
 const NOW = Date.parse("2027-03-01T09:00Z");
 
 async function setUp() {
@@ -73,12 +73,12 @@ describe("the summary in state/", () => {
     board.record({ type: "block", by: "a", text: "stuck" });
     appendFileSync(board.box.path(FILE), posts(numbered(300)));
     board.record({ type: "post", by: "a", text: "one more" });
-    return { ...board, reasons: () => openBlockers(board.home).map(({ reason }) => reason) };
+    return { ...board, reasons: () => openBlockers(new Board(board.home)).map(({ reason }) => reason) };
   }
 
   test("spares a beat the entries that it covers", async () => {
     const { box, record, reasons } = await summarised();
-    box.write(FILE, box.read(FILE).replace('"v":1', '"v":"never read"'));
+    box.write(FILE, box.read(FILE).replace('"v":2', '"v":"never read"'));
     record({ type: "block", by: "b", text: "also stuck" });
     expect(reasons()).toEqual(["stuck", "also stuck"]);
   });
@@ -86,7 +86,7 @@ describe("the summary in state/", () => {
   test.each([
     ["cut short", (copy) => copy.slice(0, 60)],
     ["without its members", (copy) => JSON.stringify({ ...JSON.parse(copy), members: undefined })],
-    ["of another version", (copy) => JSON.stringify({ ...JSON.parse(copy), version: 2, members: [] })],
+    ["of another version", (copy) => JSON.stringify({ ...JSON.parse(copy), version: 9, members: [] })],
   ])("is ignored when %s", async (_, damage) => {
     const { box, reasons } = await summarised();
     box.write("state/board.json", damage(box.read("state/board.json")));
@@ -105,14 +105,14 @@ describe("blockers", () => {
   test("clearing ends one raising, tells the workspace once, and spares a later one", async () => {
     const { home, record, unread } = await setUp();
     record({ type: "block", by: "a", text: "first", on: { repo: "acme/app", number: 3 } });
-    const [first] = openBlockers(home);
-    expect(first).toMatchObject({ workspaceName: "a", since: NOW, on: { repo: "acme/app", number: 3 } });
-    clearBlocker(home, first, "acme/app#3 is closed", NOW);
-    expect(openBlockers(home)).toEqual([]);
+    const [first] = openBlockers(new Board(home));
+    expect(first).toMatchObject({ workspaceId: "a", since: NOW, on: { repo: "acme/app", number: 3 } });
+    clearBlocker(new Board(home), first, "acme/app#3 is closed", NOW);
+    expect(openBlockers(new Board(home))).toEqual([]);
 
     record({ type: "block", by: "a", text: "second" });
-    clearBlocker(home, first, "acme/app#3 is closed", NOW);
-    expect(openBlockers(home)).toMatchObject([{ reason: "second" }]);
+    clearBlocker(new Board(home), first, "acme/app#3 is closed", NOW);
+    expect(openBlockers(new Board(home))).toMatchObject([{ reason: "second" }]);
     expect(unread("a")).toEqual(["first (acme/app#3 is closed)"]);
   });
 
@@ -123,7 +123,10 @@ describe("blockers", () => {
     for (const by of [folder("here"), join(box.root, "gone"), join(loop, "hidden"), "named"]) {
       record({ type: "block", by, text: "stuck" });
     }
-    const deleted = openBlockers(home).map(({ workspaceName, cloneDeleted }) => [workspaceName, cloneDeleted]);
+    const deleted = openBlockers(new Board(home)).map(({ workspaceId, state }) => [
+      basename(workspaceId),
+      state === "gone",
+    ]);
     expect(Object.fromEntries(deleted)).toEqual({ here: false, gone: true, hidden: false, named: false });
   });
 
@@ -132,7 +135,7 @@ describe("blockers", () => {
     folder("mnt");
     const disk = join(box.root, place);
     record({ type: "block", by: join(disk, "app"), text: "stuck", disk });
-    expect(openBlockers(home)).toMatchObject([{ workspaceName: "app", cloneDeleted: false }]);
+    expect(openBlockers(new Board(home))).toMatchObject([{ state: "standing" }]);
     expect(new Board(home).find("app")).toEqual([join(disk, "app")]);
   });
 
@@ -140,7 +143,7 @@ describe("blockers", () => {
     const { box, home } = await setUp();
     mkdirSync(box.path(FILE), { recursive: true });
     box.write(`${FILE}/inside`, "");
-    expect(() => openBlockers(home)).toThrow(/entries\.jsonl cannot be read/);
+    expect(() => openBlockers(new Board(home))).toThrow(/entries\.jsonl cannot be read/);
   });
 });
 

@@ -2,9 +2,15 @@ import { counted, someOf } from "../../system/text.ts";
 import { referenceText } from "../../workspace/reference.ts";
 import type { Blocked, Unblocked } from "./blockers.ts";
 import type { Done, Held } from "./claims.ts";
-import type { Posted } from "./messages.ts";
+import type { Posted, Unread } from "./messages.ts";
 
 // What an agent is told of its own actions, on the command line and through MCP alike.
+
+export const NO_WORKSPACES = "No workspace has used the board yet.";
+
+export function nothingUnread({ name }: Unread): string {
+  return `No unread messages for ${name}.`;
+}
 
 export function blockedWords({ name, on }: Blocked): string {
   const until = on ? `${referenceText(on)} is closed, or you run` : "you run";

@@ -64,12 +64,12 @@ export function list(shell: Shell, { json }: Options): void {
   const all = workspaces(shell);
   const lines = () => all.map((workspace) => describeWorkspace(workspace, shell.now()));
   if (json) shell.terminal.json(all.map(workspaceJson));
-  else shell.terminal.print(lines().join("\n") || "No workspace has used the board yet.");
+  else shell.terminal.print(lines().join("\n") || words.NO_WORKSPACES);
 }
 
 export async function inbox(shell: Shell, options: Options): Promise<void> {
   const unread = messages.inbox(shell, options);
-  show(shell, unread, options, `No unread messages for ${unread.name}.`);
+  show(shell, unread, options, words.nothingUnread(unread));
   if (unread.remaining > 0) {
     shell.terminal.warn(`${unread.remaining} more are unread: run this again${options.peek ? " without --peek" : ""}.`);
   }
