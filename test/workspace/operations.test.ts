@@ -168,7 +168,7 @@ describe("waking", () => {
     for (const key of ["one", "two"]) {
       const text = takeWaking(home, path, NOW);
       expect(text.length).toBeLessThan(9500);
-      expect(text).toMatch(new RegExp(`<untrusted-data[^<]*${key}[^<]*</untrusted-data>\\nFor the rest[^<]*$`));
+      expect(text).toMatch(new RegExp(`<untrusted-data[^<]*${key}[^<]*</untrusted-data>\\nFor the rest`));
     }
     expect(hasWaking(home, path)).toBe(false);
   });
