@@ -30,6 +30,8 @@ export function addAgent(program: Command, context: Shell): void {
     .option("--full", "print all of it, however long (default: at most 9,500 characters)")
     .addHelpText("after", examples("heartbeat agent context", "heartbeat agent context --shared"))
     .action(async (options: { shared?: boolean; full?: boolean }) => {
+      // As a hook of the program behind `model.command`, it would add private files to heartbeat's own call.
+      if (context.env.HEARTBEAT_MODEL_CALL) return;
       const { briefing } = await import("../app/briefing.ts");
       context.terminal.print(briefing(context, options));
     });

@@ -16,9 +16,9 @@ export function claimWork(board: Board, by: string, work: string, force: boolean
     const previous = standingClaim(board, work);
     if (previous?.holder === by) return { won: true, previous: undefined };
     if (previous && !force && !board.isGone(previous.holder)) return { won: false, previous };
-    const action = { type: "claim", by, to: previous?.holder, text: work } as const;
+    if (!board.record({ type: "claim", by, to: previous?.holder, text: work }, now)) continue;
     if (previous && workKey(previous.work) !== workKey(work)) releaseClaim(board, previous, "it was taken over", now);
-    else if (board.record(action, now)) return { won: true, previous };
+    return { won: true, previous };
   }
 }
 

@@ -124,7 +124,7 @@ test("long files are named, printed by --full, and whole in the parts, behind th
   const pieces = (name) =>
     [...parts.join("").matchAll(new RegExp(`"${name}"[^>]*>\n(.*?)\n</file>`, "gs"))].map(([, text]) => text);
   expect(parts.filter((part) => part.length >= 9500 || !part.isWellFormed())).toEqual([]);
-  expect([parts.length, parts[0].includes("Fix login")]).toEqual([7, true]);
+  expect([parts.length, parts[0].includes("Fix login")]).toEqual([6, true]);
   expect([pieces("AGENTS.md").join("\n"), pieces("USER.md").join("")]).toEqual([rules, unbroken]);
   expect(briefingParts(agent, { shared: true }).join()).not.toContain("USER.md");
 });
@@ -164,6 +164,12 @@ test("whatever is broken is named, and the rest is still briefed with exit code 
   for (const fault of ["config.yaml, line 1", "SOUL.md is not UTF-8", "limit of 1 MB", "newer heartbeat"]) {
     expect(result.stdout).toContain(fault);
   }
+});
+
+test("a hook that runs inside one of heartbeat's own model calls adds nothing to it", async () => {
+  const { box } = await setUp();
+  const result = await box.run(["agent", "context"], { env: { HEARTBEAT_MODEL_CALL: "1" } });
+  expect(result).toMatchObject({ code: 0, stdout: "" });
 });
 
 test("a mistyped --shared prints nothing, and does not exit with the code that blocks an agent", async () => {
