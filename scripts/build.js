@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 /**
@@ -32,10 +32,29 @@ export async function bundle(root) {
   const notices = bundledPackages(metafile).map((folder) => licenceNotice(join(root, folder)));
 
   const dist = join(root, "dist");
-  rmSync(dist, { recursive: true, force: true });
+  const licences = { path: join(dist, "THIRD-PARTY-LICENSES.txt"), contents: notices.join(`\n${"-".repeat(80)}\n\n`) };
+  replaceBuild(dist, [licences, ...outputFiles]);
+}
+
+/**
+ * A beat may be running from dist/, and loads chunks as it goes. So each file is replaced whole, the entry last,
+ * and the chunks of the build before this one stay.
+ * @param {string} dist
+ * @param {{ path: string, contents: string | Uint8Array }[]} files
+ */
+function replaceBuild(dist, files) {
+  const listing = join(dist, ".files");
+  const previous = existsSync(listing) ? readFileSync(listing, "utf8").split("\n") : [];
+  const current = files.map(({ path }) => basename(path));
+  const isEntry = (/** @type {string} */ path) => Number(basename(path) === "heartbeat.js");
   mkdirSync(dist, { recursive: true });
-  for (const { path, contents } of outputFiles) writeFileSync(path, contents);
-  writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));
+  for (const { path, contents } of files.toSorted((one, other) => isEntry(one.path) - isEntry(other.path))) {
+    writeFileSync(`${path}.new`, contents);
+    renameSync(`${path}.new`, path);
+  }
+  const unused = readdirSync(dist).filter((name) => !current.includes(name) && !previous.includes(name));
+  for (const name of unused) rmSync(join(dist, name), { recursive: true, force: true });
+  writeFileSync(listing, current.join("\n"));
 }
 
 /** @param {import("esbuild").Metafile} metafile */

@@ -6,10 +6,10 @@ export function addDoctor(program: Command, context: Shell): void {
   program
     .command("doctor")
     .summary("test the whole set-up, and say how to mend it")
-    .description("Test the whole set-up, and say how to mend it. Sends one silent message. Exits 1 on any fault.")
+    .description("Test the whole set-up, and say how to mend it. Sends one test message. Exits 1 on any fault.")
     .addHelpText("after", examples("heartbeat doctor"))
     .action(async () => {
-      const { doctor } = await import("../setup/doctor/doctor.ts");
-      if (!(await doctor(context))) process.exitCode = 1;
+      const { presentDoctor } = await import("./present/doctor.ts");
+      process.exitCode = await presentDoctor(context);
     });
 }

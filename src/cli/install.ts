@@ -15,11 +15,8 @@ export function addInstall(program: Command, context: Shell): void {
     .option("--print", "show the plist, units or cron line, and change nothing")
     .addHelpText("after", examples("heartbeat install", "heartbeat install --scheduler cron --print"))
     .action(async (options) => {
-      const { install, isSetUp, printEntry } = await import("../setup/install/install.ts");
-      if (options.print) return printEntry(context, options.scheduler);
-      if (isSetUp(context) || !context.terminal.interactive) return install(context, options.scheduler);
-      const { init } = await import("../setup/init/init.ts");
-      return init(context, { repos: [], install: true, scheduler: options.scheduler });
+      const { presentInstall } = await import("./present/install.ts");
+      await presentInstall(context, options);
     });
 
   program
@@ -27,7 +24,7 @@ export function addInstall(program: Command, context: Shell): void {
     .description("stop the scheduled beats; the config and your data stay")
     .addHelpText("after", examples("heartbeat uninstall"))
     .action(async () => {
-      const { uninstall } = await import("../setup/install/install.ts");
-      await uninstall(context);
+      const { presentUninstall } = await import("./present/install.ts");
+      await presentUninstall(context);
     });
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { writeAtomically } from "../system/files.ts";
 import type { Hours } from "../system/time.ts";
 import type { Home } from "./home.ts";
-import { configJsonSchema } from "./schema.ts";
+import { type Config, configJsonSchema } from "./schema.ts";
 
 const SCHEMA_FILE = "config.schema.json";
 
@@ -11,8 +11,10 @@ export interface Choices {
   /** Null follows the machine. */
   timezone: string | null;
   activeHours: Hours | null;
-  listen: boolean;
-  topic: number | null;
+  pulse: string | null;
+  channel: Config["channel"];
+  /** Null for any other channel. */
+  telegram: { listen: boolean; topic: number | null } | null;
 }
 
 /** Beside the config, editors find the schema offline and wherever heartbeat itself is installed. */
@@ -21,21 +23,27 @@ export function writeSchema(home: Home): void {
 }
 
 /** A first config.yaml. */
-export function starterConfig({ repos, timezone, activeHours, listen, topic }: Choices): string {
+export function starterConfig({ repos, timezone, activeHours, pulse, channel, telegram }: Choices): string {
   const hours = activeHours && `"${clock(activeHours.start)}-${clock(activeHours.end)}"`;
   return `# yaml-language-server: $schema=./${SCHEMA_FILE}
 
 # Names, GitHub URLs and globs such as "acme/*". "!acme/old" leaves one out.
 repos:${repos.map((repo) => `\n  - ${JSON.stringify(repo)}`).join("") || " []"}
 
-# After changing this, run: heartbeat install
+# A beat checks everything and reports. A pulse, between beats, sends only what makes a sound.
+# After changing either, run: heartbeat install
 every: 30m
+${pulse ? `pulse: ${pulse}` : "# pulse: 1m"}
 
 # Without a time zone, the machine's is used. Outside the active hours nothing is sent.
 ${timezone ? `timezone: "${timezone}"` : "# timezone: Europe/Oslo"}
 ${hours ? `activeHours: ${hours}` : '# activeHours: "08:00-22:00"'}
 
-telegram:
+${telegram ? telegramSection(telegram) : `# Its address is in secrets.env.\nchannel: ${channel}\n`}`;
+}
+
+function telegramSection({ listen, topic }: NonNullable<Choices["telegram"]>): string {
+  return `telegram:
   # A beat without news is silent: always sends it, edit rewrites the last one, news skips it.
   report: always
   # Reads replies and commands such as /mute. Needs a bot that no other program uses.

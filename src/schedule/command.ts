@@ -8,8 +8,14 @@ const BEAT_ARGUMENTS = ["check", "--quiet"];
 const USUAL_FOLDERS = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /** The folders of nvm, fnm, mise, asdf, Volta and Homebrew's cellar, which an upgrade replaces. */
 const VERSIONED = /^(?<before>.*[^\d.])\d+\.\d+\.\d+(_\d+)?(?<after>.*)$/;
-/** Puts the folder `$3` first on PATH, and behind it those of the other versions, highest first. */
-const WITH_EVERY_VERSION = 'for d in "$1"*"$2" "$3"; do PATH=$d:$PATH; done; shift 3; exec "$@"';
+const CELLAR = /\/Cellar\/([^/]+)\/[^/]+\/bin\/node$/;
+/**
+ * Puts the folder `$3` first on PATH if its Node starts, and else those of the other versions that do, highest first.
+ * Being there is not enough: Homebrew keeps an old Node after it has removed the libraries that it needs.
+ */
+const WITH_WORKING_VERSION =
+  'use() { "$1/node" -v >/dev/null 2>&1 && PATH=$1:$PATH; }; PATH=$PATH:$3; ' +
+  'use "$3" || for d in "$1"*"$2"; do use "$d"; done; shift 3; exec "$@"';
 
 export interface Launch {
   /** The real paths of Node and of bin/heartbeat.js. */
@@ -22,7 +28,8 @@ export interface Launch {
 }
 
 /** A command that starts a beat from an empty environment, and still does after Node is upgraded. */
-export function beatCommand(launch: Launch): string[] {
+export function beatCommand(given: Launch): string[] {
+  const launch = { ...given, node: lastingPath(given.node) };
   const { NODE_EXTRA_CA_CERTS: certificates } = launch.env;
   const variables = [`HEARTBEAT_HOME=${launch.home}`, `PATH=${searchPath(launch)}`];
   // Node reads this one as it starts, so secrets.env is too late for it.
@@ -36,6 +43,12 @@ export function beatCommand(launch: Launch): string[] {
   });
 }
 
+/** Homebrew has a link for each formula that follows its upgrades. */
+function lastingPath(node: string): string {
+  const link = node.replace(CELLAR, "/opt/$1/bin/node");
+  return existsSync(link) ? link : node;
+}
+
 function start({ node, script }: Launch): string[] {
   const folder = dirname(node);
   const { before, after = "" } = VERSIONED.exec(folder)?.groups ?? {};
@@ -43,7 +56,7 @@ function start({ node, script }: Launch): string[] {
   // `npm install -g` puts heartbeat inside such a folder, so it moves with Node and is found on PATH too.
   const beside = join(folder, "heartbeat");
   const program = existsSync(beside) && realpathSync(beside) === script ? ["heartbeat"] : ["node", script];
-  return ["/bin/sh", "-c", WITH_EVERY_VERSION, "sh", before, after, folder, ...program];
+  return ["/bin/sh", "-c", WITH_WORKING_VERSION, "sh", before, after, folder, ...program];
 }
 
 /** Only the folders that matter, since a shell's whole PATH would not fit on a cron line. */

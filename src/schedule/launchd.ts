@@ -1,5 +1,5 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build, parse } from "plist";
 import * as z from "zod";
@@ -17,11 +17,15 @@ const GONE = [0, 36, ...NOT_LOADED, ...NO_DESKTOP_LOGIN];
 
 const BOOTSTRAP_PAUSES = [250, 500, 1000, 2000, 3000];
 
+const LAUNCHER = '#!/bin/sh\nexec "$@"\n';
+
 const agent = z.object({ ProgramArguments: z.array(z.string()) });
 
 export class Launchd implements Scheduler {
   readonly name = "launchd";
   readonly place: string;
+  /** macOS lists a background job by the name of its first program, so that one is called heartbeat. */
+  private readonly launcher: string;
   private readonly label: string;
   private readonly domain = `gui/${process.getuid?.()}`;
   private readonly service: string;
@@ -30,13 +34,14 @@ export class Launchd implements Scheduler {
     this.label = `local.${site.name}`;
     this.service = `${this.domain}/${this.label}`;
     this.place = join(site.userHome, "Library", "LaunchAgents", `${this.label}.plist`);
+    this.launcher = join(site.userHome, "Library", "Application Support", this.label, "heartbeat");
   }
 
   /** No StandardOutPath: launchd would add to that file for ever. */
   render({ command, every }: Job): string {
     return build({
       Label: this.label,
-      ProgramArguments: command,
+      ProgramArguments: [this.launcher, ...command],
       // Unlike StartInterval, this falls on the clock, and fires once on waking.
       StartCalendarInterval: calendar(every),
       RunAtLoad: true,
@@ -44,19 +49,30 @@ export class Launchd implements Scheduler {
   }
 
   async install(job: Job): Promise<string[]> {
-    writeAtomically(this.place, `${this.render(job)}\n`);
-    await this.launchctl(["bootout", this.service], [...GONE, ...STILL_UNLOADING]);
-    await this.launchctl(["enable", this.service], [0]);
-    await this.bootstrap();
+    const previous = readText(this.place);
+    writeAtomically(this.launcher, LAUNCHER);
+    chmodSync(this.launcher, 0o700);
+    try {
+      await this.load(`${this.render(job)}\n`);
+    } catch (error) {
+      // A plist that failed to load would still be loaded at the next login.
+      if (previous === null) this.removeFiles();
+      else await this.load(previous).catch(() => {});
+      throw error;
+    }
     return ["Nothing runs while this Mac sleeps. A beat follows when it wakes, and names the gap."];
   }
 
   async find(): Promise<Entry | null> {
     const text = readText(this.place);
-    return text === null ? null : { text: text.trimEnd(), command: readCommand(text) };
+    if (text === null) return null;
+    return { text: text.trimEnd(), command: readCommand(text).filter((word) => word !== this.launcher) };
   }
 
   async trouble(): Promise<Trouble | null> {
+    if (!existsSync(this.launcher)) {
+      return { problem: `${this.launcher} is missing.`, mend: "Run: heartbeat install", certain: true };
+    }
     const { exitCode } = await runTool(this.site, ["launchctl", "print", this.service]);
     if (exitCode === 0) return null;
     return {
@@ -68,10 +84,18 @@ export class Launchd implements Scheduler {
 
   async remove(): Promise<void> {
     await this.launchctl(["bootout", this.service], GONE);
-    rmSync(this.place, { force: true });
+    this.removeFiles();
   }
 
-  private async bootstrap(): Promise<void> {
+  private removeFiles(): void {
+    rmSync(this.place, { force: true });
+    rmSync(dirname(this.launcher), { recursive: true, force: true });
+  }
+
+  private async load(plist: string): Promise<void> {
+    writeAtomically(this.place, plist);
+    await this.launchctl(["bootout", this.service], [...GONE, ...STILL_UNLOADING]);
+    await this.launchctl(["enable", this.service], [0]);
     const parameters = ["bootstrap", this.domain, this.place];
     for (const pause of BOOTSTRAP_PAUSES) {
       if ((await this.launchctl(parameters, [0, ...STILL_UNLOADING])) === 0) return;

@@ -14,6 +14,8 @@ export class Systemd implements Scheduler {
   /** The timer's file. */
   readonly place: string;
   private readonly servicePath: string;
+  /** When the timer last fired. Left behind, it would fire a later install at once. */
+  private readonly stampPath: string;
   private readonly timer: string;
   private readonly user = String(process.getuid?.());
 
@@ -22,6 +24,8 @@ export class Systemd implements Scheduler {
     this.timer = `${site.name}.timer`;
     this.place = join(folder, this.timer);
     this.servicePath = join(folder, `${site.name}.service`);
+    const data = site.env.XDG_DATA_HOME || join(site.userHome, ".local", "share");
+    this.stampPath = join(data, "systemd", "timers", `stamp-${this.timer}`);
   }
 
   /** Containers and some WSL set-ups have systemctl, but no user manager behind it. */
@@ -68,7 +72,7 @@ export class Systemd implements Scheduler {
     // Without a manager nothing is running, and the files can still go.
     const running = await this.isRunning();
     if (running && readText(this.place) !== null) await this.systemctl("disable", "--now", this.timer);
-    for (const path of [this.place, this.servicePath]) rmSync(path, { force: true });
+    for (const path of [this.place, this.servicePath, this.stampPath]) rmSync(path, { force: true });
     if (running) await this.systemctl("daemon-reload");
   }
 
@@ -91,6 +95,7 @@ export class Systemd implements Scheduler {
   }
 }
 
+/** A start each minute is far below the default limit of five in ten seconds, and none is made while a run goes on. */
 function serviceUnit({ command, timeout }: Job): string {
   return `[Unit]
 Description=One beat of heartbeat
@@ -102,6 +107,7 @@ TimeoutStartSec=${Math.ceil((timeout + TIMEOUT_MARGIN) / SECOND)}
 `;
 }
 
+/** The default accuracy, a minute, could be a whole pulse. */
 function timerUnit({ every }: Job): string {
   return `[Unit]
 Description=The schedule of heartbeat

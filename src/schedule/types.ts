@@ -5,6 +5,7 @@ export type SchedulerName = (typeof SCHEDULER_NAMES)[number];
 export interface Job {
   /** An argument list. It holds no secret and no control character. */
   command: string[];
+  /** The time between starts. */
   every: number;
   timeout: number;
 }

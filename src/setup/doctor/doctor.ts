@@ -1,54 +1,46 @@
+import type { Context } from "../../app/context.ts";
 import { withRuntime } from "../../app/runtime.ts";
-import type { Shell as Context } from "../../cli/shell.ts";
+import { SERVICES } from "../../channels/webhook/services.ts";
 import { lastGoodConfig } from "../../config/last-good.ts";
 import { loadConfig } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
-import { formatDuration } from "../../system/duration.ts";
-import type { Terminal } from "../../system/terminal.ts";
-import { counted, oneLine } from "../../system/text.ts";
-import { refuseEndlessSilence } from "../install/install.ts";
+import { describeRhythm, refuseEndlessSilence } from "../install/job.ts";
 import { examineAgents } from "./agents.ts";
-import { examineChat } from "./channel.ts";
+import { examineChannel } from "./channel.ts";
 import { examineChecks, examineTokens } from "./github.ts";
-import { examineFiles, examineLastBeat, examinePing, examineSchedule } from "./machine.ts";
+import { examineFiles, examineLastBeat, examinePing } from "./machine.ts";
 import { examineModel } from "./model.ts";
+import { examineSchedule } from "./schedule.ts";
 import { fault, faultFrom, ok, type Verdict } from "./verdict.ts";
 
-const TOPIC_WIDTH = 10;
-const SIGNS = { ok: ["green", "✓"], warning: ["yellow", "!"], fault: ["red", "✗"] } as const;
+const SETTING_UP = { isSettingUp: true };
 
-/** Prints each verdict as it is reached, and gives whether there was no fault. */
-export async function doctor(context: Context): Promise<boolean> {
-  const { terminal } = context;
-  const verdicts: Verdict[] = [];
-  const examine = async (topic: string, test: () => Verdict[] | Promise<Verdict[]>) => {
-    const found = await Promise.resolve()
-      .then(test)
-      .catch((error) => [faultFrom(error)]);
-    for (const verdict of found) terminal.print(describe(topic, verdict, terminal));
-    verdicts.push(...found);
-  };
-
+/** Tests the whole set-up, and gives each verdict as it is reached. */
+export async function* diagnose(context: Context): AsyncGenerator<{ topic: string; verdict: Verdict }> {
   const config = readableConfig(context);
   // A broken config is one fault: the other tests go by the last one that worked.
   const settings = config ?? { ...lastGoodConfig(context.home), model: undefined };
-  await examine("Config", () => examineConfig(context));
-  await examine("Files", () => examineFiles(context));
-  await examine("GitHub", () => withRuntime(context, settings, examineTokens, { isSettingUp: true }));
-  if (config)
-    await examine("Checks", () =>
-      withRuntime(context, config, (run) => examineChecks(run, verdicts), { isSettingUp: true }),
-    );
-  await examine("Telegram", () => withRuntime(context, settings, examineChat));
-  await examine("Schedule", () => examineSchedule(context, config));
-  await examine("Last beat", () => examineLastBeat(context, settings));
-  await examine("Model", () => examineModel(context, settings));
-  await examine("Ping", () => examinePing(context));
-  await examine("Agents", () => examineAgents(context));
-
-  const faults = verdicts.filter(({ level }) => level === "fault").length;
-  terminal.print(`\n${faults === 0 ? "No faults" : counted(faults, "fault")}.`);
-  return faults === 0;
+  const service = settings.channel === "telegram" ? "Telegram" : SERVICES[settings.channel].title;
+  const told: Verdict[] = [];
+  const tests: Record<string, () => Verdict[] | Promise<Verdict[]>> = {
+    Config: () => examineConfig(context),
+    Files: () => examineFiles(context),
+    GitHub: () => withRuntime(context, settings, examineTokens, SETTING_UP),
+    Checks: () => (config ? withRuntime(context, config, (run) => examineChecks(run, told), SETTING_UP) : []),
+    [service]: () => withRuntime(context, settings, examineChannel),
+    Schedule: () => examineSchedule(context, config, settings),
+    "Last beat": () => examineLastBeat(context, settings),
+    Model: () => examineModel(context, settings),
+    Ping: () => examinePing(context),
+    Agents: () => examineAgents(context),
+  };
+  for (const [topic, test] of Object.entries(tests)) {
+    const verdicts = await Promise.resolve()
+      .then(test)
+      .catch((error) => [faultFrom(error)]);
+    told.push(...verdicts);
+    for (const verdict of verdicts) yield { topic, verdict };
+  }
 }
 
 function readableConfig({ home }: Context): Config | null {
@@ -65,11 +57,5 @@ function examineConfig({ home, secrets, now }: Context): Verdict[] {
   if (!config.repos) return [fault(`There is no ${home.config}.`, "Run: heartbeat init")];
   if (secrets.fault) throw secrets.fault;
   refuseEndlessSilence(config, now());
-  return [ok(`${home.config} asks for a beat every ${formatDuration(config.every)}.`)];
-}
-
-function describe(topic: string, { level, text, mend }: Verdict, terminal: Terminal): string {
-  const [colour, sign] = SIGNS[level];
-  const line = `${terminal.style(colour, sign)} ${topic.padEnd(TOPIC_WIDTH)} ${oneLine(text)}`;
-  return mend ? `${line}\n${" ".repeat(TOPIC_WIDTH + 3)}${terminal.style("bold", oneLine(mend))}` : line;
+  return [ok(`${home.config} asks for ${describeRhythm(config)}.`)];
 }

@@ -7,7 +7,8 @@ import { plainText } from "../../channels/telegram/text.ts";
 import { MINUTE } from "../../system/duration.ts";
 import { UserError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import type { Guide } from "./guide.ts";
+import { GREETING } from "../greeting.ts";
+import { type Guide, untilAccepted } from "./guide.ts";
 
 const PAIRING_MINUTES = 10;
 
@@ -79,17 +80,6 @@ async function pair(bot: Bot, name: string, guide: Guide) {
 /** Gives the chat's id, which is a new one if the group has become a supergroup. */
 async function greet(bot: Bot, chatId: string, topic: number | null): Promise<string> {
   const chat = new Chat(bot, chatId, topic ?? undefined);
-  await chat.send(plainText("Heartbeat will report to this chat."), { silent: false });
+  await chat.send(plainText(GREETING), { silent: false });
   return chat.id;
-}
-
-async function untilAccepted<T>(guide: Guide, attempt: () => Promise<T>): Promise<T> {
-  for (;;) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof TelegramError && guide.canAsk)) throw error;
-      guide.warn(oneLine(error.message));
-    }
-  }
 }

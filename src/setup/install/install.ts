@@ -1,108 +1,94 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import type { Context } from "../../app/context.ts";
 import { chatSettings } from "../../channels/telegram/settings.ts";
-import type { Shell as Context } from "../../cli/shell.ts";
+import { findAddress } from "../../channels/webhook/address.ts";
+import { SERVICES } from "../../channels/webhook/services.ts";
 import { loadConfig } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
 import { writeSchema } from "../../config/starter.ts";
-import { beatsOfTheDay } from "../../schedule/clock.ts";
-import { beatCommand } from "../../schedule/command.ts";
 import { findInstalled, openSchedulers, type Schedulers, usualScheduler } from "../../schedule/schedulers.ts";
 import type { Job, Scheduler, SchedulerName } from "../../schedule/types.ts";
-import { formatDuration } from "../../system/duration.ts";
 import { UserError } from "../../system/errors.ts";
-import { isWithin } from "../../system/time.ts";
+import type { Voice } from "../voice.ts";
+import { describeJob, describeRhythm, entryScript, refuseEndlessSilence, wholeBeat } from "./job.ts";
 import { proveBeat } from "./proof.ts";
 import { keepVariables } from "./variables.ts";
 
 const CLOSED_FOLDERS = ["Desktop", "Documents", "Downloads"];
 
-/** This code runs from a file in dist/. */
-export function entryScript(): string {
-  return realpathSync(fileURLToPath(new URL("../bin/heartbeat.js", import.meta.url)));
-}
-
 export function schedulersOf({ home, secrets }: Context): Schedulers {
   return openSchedulers(home, secrets.childEnvironment());
 }
 
+/** Whether `init` has nothing left to ask. */
 export function isSetUp({ home, secrets }: Context): boolean {
-  const hasTelegram = secrets.find("TELEGRAM_BOT_TOKEN") !== null && secrets.find("TELEGRAM_CHAT_ID") !== null;
-  return existsSync(home.config) && hasTelegram;
+  if (!existsSync(home.config)) return false;
+  const { channel } = loadConfig(home);
+  const variables = channel === "telegram" ? ["TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID"] : [SERVICES[channel].variable];
+  return variables.every((name) => secrets.find(name));
 }
 
-export async function printEntry(context: Context, name?: SchedulerName): Promise<void> {
-  const job = describeJob(context, loadConfig(context.home));
-  const { chosen } = await choose(context, name);
-  context.terminal.print(chosen.render(job));
+/** The plist, units or cron line that `install` would write. */
+export async function renderEntry(context: Context, name?: SchedulerName): Promise<string> {
+  const config = loadConfig(context.home);
+  const job = describeJob(wholeBeat(context, config), config);
+  return (await choose(context, name)).chosen.render(job);
 }
 
-export async function install(context: Context, name?: SchedulerName): Promise<void> {
-  const { terminal } = context;
+export async function install(context: Context, voice: Voice, name?: SchedulerName): Promise<void> {
   const config = readFinishedSetUp(context);
-  const job = describeJob(context, config);
-  const { chosen, others } = await choose(context, name);
+  const beat = wholeBeat(context, config);
+  const job = describeJob(beat, config);
+  const { chosen, holders } = await choose(context, name);
   refuseWhatCannotWork(context, chosen, job);
 
-  for (const line of await keepVariables(context)) terminal.print(line);
+  for (const line of await keepVariables(context, config)) voice.say(line);
   writeSchema(context.home);
-  await proveBeat(context, job);
+  voice.say(await proveBeat(context, config, beat));
 
-  const notes = await chosen.install(job);
-  const trouble = await chosen.trouble();
-  if (trouble?.certain) throw new UserError(trouble.problem, { mend: trouble.mend, exitCode: 1 });
-  terminal.print(`Installed with ${chosen.name}, in ${chosen.place}: a beat every ${formatDuration(job.every)}.`);
-  for (const other of others) await remove(context, other);
-  for (const note of notes) terminal.print(note);
-  await mentionHandWrittenLine(context);
-  if (trouble) terminal.warn(`${trouble.problem} ${trouble.mend}`);
-}
-
-export async function uninstall(context: Context): Promise<void> {
-  const { home, terminal } = context;
-  const { installed, faults } = await findInstalled(schedulersOf(context));
-  for (const { scheduler } of installed) await remove(context, scheduler);
-  if (faults[0]) throw faults[0];
-  terminal.print(
-    installed.length > 0 ? `Your config and data are still in ${home.root}.` : "No schedule is installed.",
-  );
-  await mentionHandWrittenLine(context);
-}
-
-/** With a long `every`, each beat can fall outside the active hours, and then no message is ever sent. */
-export function refuseEndlessSilence({ every, activeHours, timezone }: Config, now: number): void {
-  if (beatsOfTheDay(every, now).some((beat) => isWithin(activeHours, beat, timezone))) return;
-  throw new UserError("No beat falls inside activeHours, so nothing would ever be sent.", {
-    mend: "Beats are counted from midnight. In config.yaml, shorten every or widen activeHours.",
+  const { notes, trouble } = await addEntry(chosen, job).catch(async (error: unknown) => {
+    // What is left of a first entry could still start at the next login.
+    if (!holders.includes(chosen)) await chosen.remove().catch(() => {});
+    throw error;
   });
+  voice.say(`Installed with ${chosen.name}, in ${chosen.place}: ${describeRhythm(config)}.`);
+  for (const other of holders.filter((holder) => holder !== chosen)) await remove(other, voice);
+  for (const note of notes) voice.say(note);
+  await mentionHandWrittenLine(context, voice);
+  if (trouble) voice.warn(`${trouble.problem} ${trouble.mend}`);
 }
 
-function readFinishedSetUp(context: Context): Config {
-  if (context.secrets.fault) throw context.secrets.fault;
-  const config = loadConfig(context.home);
-  if (!chatSettings(context.secrets) || !config.repos) {
-    const missing = config.repos ? "Telegram is not set up" : `There is no ${context.home.config}`;
+export async function uninstall(context: Context, voice: Voice): Promise<void> {
+  const { installed, faults } = await findInstalled(schedulersOf(context));
+  for (const { scheduler } of installed) await remove(scheduler, voice);
+  if (faults[0]) throw faults[0];
+  voice.say(
+    installed.length > 0 ? `Your config and data are still in ${context.home.root}.` : "No schedule is installed.",
+  );
+  await mentionHandWrittenLine(context, voice);
+}
+
+function readFinishedSetUp({ home, secrets, now }: Context): Config {
+  if (secrets.fault) throw secrets.fault;
+  const config = loadConfig(home);
+  const { channel, repos } = config;
+  const address = channel === "telegram" ? chatSettings(secrets) : findAddress(SERVICES[channel], secrets);
+  if (!address || !repos) {
+    const missing = repos ? "Telegram is not set up" : `There is no ${home.config}`;
     throw new UserError(`${missing}, so there is nothing to schedule yet.`, { mend: "Run: heartbeat init" });
   }
-  refuseEndlessSilence(config, context.now());
+  refuseEndlessSilence(config, now());
   return config;
-}
-
-function describeJob({ home, env }: Context, { every, timeout, model, commands }: Config): Job {
-  const modelProgram = Array.isArray(model?.command) ? model.command.slice(0, 1) : [];
-  const programs = ["claude", "gh", ...modelProgram, ...commands.flatMap(({ run }) => run.split(/\s/, 1))];
-  const command = beatCommand({ node: process.execPath, script: entryScript(), home: home.root, programs, env });
-  return { command, every, timeout };
 }
 
 /** Unless told otherwise, an entry stays with the scheduler that has it. */
 async function choose(context: Context, name?: SchedulerName) {
   const schedulers = schedulersOf(context);
   const holders = (await findInstalled(schedulers)).installed.map(({ scheduler }) => scheduler);
-  const chosen = name ? schedulers[name] : (holders[0] ?? (await usualScheduler(schedulers)));
-  return { chosen, others: holders.filter((holder) => holder !== chosen) };
+  const chosen: Scheduler = name ? schedulers[name] : (holders[0] ?? (await usualScheduler(schedulers)));
+  return { chosen, holders };
 }
 
 function refuseWhatCannotWork({ home }: Context, scheduler: Scheduler, job: Job): void {
@@ -118,12 +104,19 @@ function refuseWhatCannotWork({ home }: Context, scheduler: Scheduler, job: Job)
   }
 }
 
-async function remove({ terminal }: Context, scheduler: Scheduler): Promise<void> {
-  await scheduler.remove();
-  terminal.print(`Removed the ${scheduler.name} schedule from ${scheduler.place}.`);
+async function addEntry(scheduler: Scheduler, job: Job) {
+  const notes = await scheduler.install(job);
+  const trouble = await scheduler.trouble();
+  if (trouble?.certain) throw new UserError(trouble.problem, { mend: trouble.mend, exitCode: 1 });
+  return { notes, trouble };
 }
 
-async function mentionHandWrittenLine(context: Context): Promise<void> {
+async function remove(scheduler: Scheduler, voice: Voice): Promise<void> {
+  await scheduler.remove();
+  voice.say(`Removed the ${scheduler.name} schedule from ${scheduler.place}.`);
+}
+
+async function mentionHandWrittenLine(context: Context, voice: Voice): Promise<void> {
   if (!(await schedulersOf(context).cron.hasHandWrittenLine())) return;
-  context.terminal.warn("A line of your own in your crontab runs heartbeat, and was left. To remove it: crontab -e");
+  voice.warn("A line of your own in your crontab runs heartbeat, and was left. To remove it: crontab -e");
 }

@@ -1,11 +1,14 @@
 import { homedir } from "node:os";
 import * as z from "zod";
-import type { Shell as Context } from "../../cli/shell.ts";
-import type { Job } from "../../schedule/types.ts";
+import type { Context } from "../../app/context.ts";
+import type { Config } from "../../config/schema.ts";
+import { Secrets } from "../../config/secrets.ts";
 import { MINUTE } from "../../system/duration.ts";
-import { UserError } from "../../system/errors.ts";
+import { explain, UserError } from "../../system/errors.ts";
 import { type ProcessResult, runProcess } from "../../system/process.ts";
-import { oneLine, printable, shorten } from "../../system/text.ts";
+import { oneLine, shorten } from "../../system/text.ts";
+import { greet } from "../greeting.ts";
+import { quoted } from "../voice.ts";
 
 const beatJson = z.object({
   delivery: z.string(),
@@ -27,12 +30,12 @@ export function whyItFailed({ outcome, exitCode, stderr }: ProcessResult): strin
   return shorten(oneLine(said), 500) || `It ended with exit code ${exitCode}.`;
 }
 
-/** Runs one real beat as the scheduler will, and throws unless such beats would be of use. */
-export async function proveBeat(context: Context, job: Job): Promise<void> {
-  const { terminal } = context;
-  terminal.progress("Trying a beat as the scheduler will run it…");
-  const result = await runBare([...job.command, "--json"], job.timeout + 2 * MINUTE);
-  terminal.progress(null);
+/** Runs one real beat as the scheduler will, and gives what came of it. Throws unless such beats would be of use. */
+export async function proveBeat(context: Context, config: Config, beat: string[]): Promise<string> {
+  const { observer, home } = context;
+  observer.progress("Trying a beat as the scheduler will run it…");
+  const result = await runBare([...beat, "--json"], config.timeout + 2 * MINUTE);
+  observer.progress(null);
   if (result.exitCode !== 0) throw refusal(whyItFailed(result));
 
   const { delivery, message, repos, unchecked } = beatJson.parse(JSON.parse(result.stdout));
@@ -41,12 +44,14 @@ export async function proveBeat(context: Context, job: Job): Promise<void> {
     throw refusal(`It checked no repository. ${unread[0].repo ? `${unread[0].repo}: ` : ""}${unread[0].reason}`);
   if (delivery === "off") throw refusal("It found no Telegram settings in secrets.env.");
 
-  const outcome = delivery === "sent" ? "and sent this" : "and held this back, as the config asks";
-  showBeat(context, `A beat ran as the scheduler will run it, ${outcome}`, message);
-}
+  // A held report proves no address, and Slack holds all but one a day.
+  if (delivery === "held" && config.channel !== "telegram") {
+    const scheduled = { ...context, secrets: new Secrets({}, home.secrets) };
+    await greet(scheduled, config).catch((error: unknown) => Promise.reject(refusal(explain(error))));
+  }
 
-export function showBeat({ terminal }: Context, heading: string, message: string): void {
-  terminal.print(`${heading}:\n\n${printable(message).replace(/^(?=.)/gm, "    ")}\n`);
+  const outcome = delivery === "sent" ? "and sent this" : "and held this back, as the config asks";
+  return quoted(`A beat ran as the scheduler will run it, ${outcome}`, message);
 }
 
 function refusal(why: string): UserError {

@@ -1,10 +1,12 @@
 import * as prompts from "@clack/prompts";
 import { parseBotToken } from "../../channels/telegram/settings.ts";
+import { parseAddress } from "../../channels/webhook/address.ts";
+import type { Service } from "../../channels/webhook/types.ts";
+import { CHAT_ID, type Field, HOURS, REPO, understood, ZONE } from "../../setup/init/fields.ts";
+import type { Guide } from "../../setup/init/guide.ts";
 import { UserError } from "../../system/errors.ts";
 import { someOf } from "../../system/text.ts";
 import type { Hours } from "../../system/time.ts";
-import { CHAT_ID, type Field, HOURS, REPO, understood, ZONE } from "./fields.ts";
-import type { Guide } from "./guide.ts";
 
 const TYPE_OTHERS = "others";
 const INTERRUPTED = 130;
@@ -21,8 +23,10 @@ export function guideWithPrompts(redact: (text: string) => string): Guide {
     botToken,
     mayListen,
     chatId,
+    address,
     timezone,
     activeHours,
+    wantsPulse,
     mayInstall: () => answer(prompts.confirm({ message: "Run heartbeat on a schedule from now on?" })),
   };
 }
@@ -71,6 +75,9 @@ function parseRepos(text: string): string[] | null {
 }
 
 function botToken(): Promise<string> {
+  prompts.log.info(
+    "Reports go to Telegram. For ntfy, Slack or Discord, start again with: heartbeat init --channel NAME",
+  );
   const message = "Bot token (for a new bot, send /newbot to https://t.me/BotFather)";
   return ask(prompts.password, { message }, { parse: parseBotToken, example: "A bot token looks like 123456789:AAE…" });
 }
@@ -86,6 +93,16 @@ function mayListen(botName: string): Promise<boolean> {
 function chatId(): Promise<string> {
   const message = "Chat id (the program that uses this bot has it in its settings)";
   return ask(prompts.text, { message }, CHAT_ID);
+}
+
+function address({ title, advice }: Service): Promise<string> {
+  prompts.log.info(advice);
+  return ask(prompts.password, { message: `${title} address` }, { parse: parseAddress, example: advice });
+}
+
+function wantsPulse(): Promise<boolean> {
+  const message = "Look for news every minute, between the half-hourly reports (a pulse)?";
+  return answer(prompts.confirm({ message, initialValue: false }));
 }
 
 function timezone(): Promise<string | null> {
