@@ -27,14 +27,18 @@ export interface Launch {
   env: Record<string, string | undefined>;
 }
 
-/** A command that starts a beat from an empty environment, and still does after Node is upgraded. */
-export function beatCommand(given: Launch): string[] {
+export function beatCommand(launch: Launch): string[] {
+  return [...startCommand(launch), ...BEAT_ARGUMENTS];
+}
+
+/** A command that starts heartbeat from an empty environment, and still does after Node is upgraded. */
+export function startCommand(given: Launch): string[] {
   const launch = { ...given, node: lastingPath(given.node) };
   const { NODE_EXTRA_CA_CERTS: certificates } = launch.env;
   const variables = [`HEARTBEAT_HOME=${launch.home}`, `PATH=${searchPath(launch)}`];
   // Node reads this one as it starts, so secrets.env is too late for it.
   if (certificates) variables.push(`NODE_EXTRA_CA_CERTS=${certificates}`);
-  const command = ["/usr/bin/env", ...variables, ...start(launch), ...BEAT_ARGUMENTS];
+  const command = ["/usr/bin/env", ...variables, ...start(launch)];
 
   const unsafe = command.find((word) => /[\p{Cc}\u2028\u2029]/u.test(word));
   if (unsafe === undefined) return command;

@@ -7,3 +7,6 @@ export { FakeProxy } from "./proxy.ts";
 export { telegramFaults } from "./telegram/errors.ts";
 export { FakeTelegram } from "./telegram/server.ts";
 export { autoLinks, links } from "./telegram/text.ts";
+export { FakeDiscord } from "./webhooks/discord.ts";
+export { FakeNtfy } from "./webhooks/ntfy.ts";
+export { FakeSlack } from "./webhooks/slack.ts";

@@ -1,8 +1,11 @@
 import { quote } from "shlex";
 import { folderHolding } from "../../schedule/command.ts";
+import { connect, installedPrograms } from "../../setup/connect/offer.ts";
 import { guideWithoutQuestions } from "../../setup/init/guide.ts";
 import { type InitOptions, init } from "../../setup/init/init.ts";
 import { entryScript } from "../../setup/install/job.ts";
+import type { Voice } from "../../setup/voice.ts";
+import { explain } from "../../system/errors.ts";
 import type { Shell } from "../shell.ts";
 import { voiceOf } from "./install.ts";
 
@@ -23,4 +26,17 @@ To hear when an agent is stuck, add this to its AGENTS.md or CLAUDE.md:
     When you cannot go on without me, run \`${heartbeat} workspace block "<what you need>"\`.
     As soon as you can go on, run \`${heartbeat} workspace unblock\`.
 `);
+  if (prompts) await offerConnections(shell, voice, prompts.mayConnect);
+}
+
+/** The set-up is complete by now, so a program that cannot be connected is only a warning. */
+async function offerConnections(shell: Shell, voice: Voice, mayConnect: (title: string) => Promise<boolean>) {
+  for (const { name, title } of installedPrograms(shell)) {
+    if (!(await mayConnect(title))) continue;
+    try {
+      voice.say((await connect(shell, name, { shared: false })).join("\n"));
+    } catch (error) {
+      voice.warn(`${title} was not connected. ${explain(error)}`);
+    }
+  }
 }

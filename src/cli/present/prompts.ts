@@ -31,6 +31,12 @@ export function guideWithPrompts(redact: (text: string) => string): Guide {
   };
 }
 
+/** Everything else is saved by now, so Ctrl-C only means no. */
+export async function mayConnect(title: string): Promise<boolean> {
+  const message = `Connect ${title}? heartbeat then sees when it is stuck, briefs it from your agent folder, and wakes it for its findings.`;
+  return (await prompts.confirm({ message, initialValue: false })) === true;
+}
+
 function githubToken(): Promise<string> {
   prompts.log.info(
     "No GitHub login was found. Run `gh auth login` and start again, or make a token that can read\n" +

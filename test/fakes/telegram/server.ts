@@ -100,6 +100,7 @@ export class FakeTelegram extends FakeServer {
     const chat = this.writableChat(parameters);
     const topic = parameters.message_thread_id;
     if (topic !== undefined && !chat.topics.includes(topic)) throw badRequest("message thread not found");
+    if (chat.type === "channel" && parameters.reply_markup?.force_reply) throw badRequest("inline keyboard expected");
     const message: SentMessage = {
       ...formatted(parameters),
       id: chat.nextMessageId(),
