@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fetchUpdates } from "../channels/telegram/updates.ts";
 import { loadConfig } from "../config/load.ts";
 import { SECOND } from "../system/duration.ts";
 import { UserError } from "../system/errors.ts";
+import { entriesFile } from "../workspace/entries.ts";
 import type { BeatResult } from "./beat/beat.ts";
 import { readSetup } from "./beat/setup.ts";
 import { type Context, createContext } from "./context.ts";
@@ -51,7 +51,7 @@ export async function* watch(first: Context, stop: AbortSignal): AsyncGenerator<
 
 function boardVersion({ home }: Context): number {
   try {
-    return statSync(join(home.board, "entries.jsonl")).size;
+    return statSync(entriesFile(home)).size;
   } catch {
     return 0;
   }

@@ -11,7 +11,7 @@ async function expectRefused(box, command) {
 test("a newer board is left alone, and is never an all-clear", async () => {
   const { box } = await scene({ config: { repos: ["acme/app"] } });
   await box.run(["workspace", "block", "stuck", "--as", "app-1"]);
-  box.write("board/entries.jsonl", box.read("board/entries.jsonl").replace('"v":1', '"v":99'));
+  box.write("board/entries.jsonl", box.read("board/entries.jsonl").replace('"v":2', '"v":99'));
   const before = userData(box);
 
   const { json } = await beat(box);
