@@ -1,10 +1,18 @@
 import { agentFolder, loadConfig } from "../config/load.ts";
 import { writeMissingFiles } from "../memory/folder.ts";
 import { addEntry, type NewEntry } from "../memory/logs.ts";
-import type { Recalled } from "../memory/search.ts";
+import type { Match } from "../memory/rank.ts";
 import { localTime } from "../system/time.ts";
 import type { Context } from "./context.ts";
 import { storable } from "./input.ts";
+
+export interface Recalled {
+  matches: Match[];
+  /** How many more entries match. */
+  more: number;
+  /** A sentence for each file that was not searched. */
+  faults: string[];
+}
 
 /** Writes the templates that the agent folder lacks. */
 export function initAgent({ home }: Context): { folder: string; written: string[]; kept: string[] } {
@@ -24,10 +32,11 @@ export function remember(context: Context, typed: string, { kind, permanent }: O
 export async function recall(
   { home, now }: Context,
   query: string,
-  { limit }: { limit: number; journal?: boolean },
+  { limit, journal }: { limit: number; journal?: boolean },
 ): Promise<Recalled> {
   const config = loadConfig(home);
   const { searchMemory } = await import("../memory/search.ts");
-  const { matches, faults } = searchMemory(agentFolder(home, config), query, localTime(now(), config.timezone).date);
+  const today = localTime(now(), config.timezone).date;
+  const { matches, faults } = searchMemory(agentFolder(home, config), { query, today, journal });
   return { matches: matches.slice(0, limit), more: Math.max(0, matches.length - limit), faults };
 }

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { append, ifPresent, listFolder } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
 import { localTime, type Zone } from "../system/time.ts";
+import { JOURNAL_FOLDER } from "./files.ts";
 
 const PAGE_NAME = /^\d{4}-\d\d-\d\d\.md$/;
 /** More days than a question stays open, so that a reply is found even if its question was forgotten since. */
@@ -25,7 +26,7 @@ export interface Reply {
  * The journal itself is the record of what it holds, so no kill and no loss of state can save a reply twice.
  */
 export function saveReply(agentFolder: string, reply: Reply, zone: Zone): string {
-  const folder = join(agentFolder, "journal");
+  const folder = join(agentFolder, JOURNAL_FOLDER);
   const ownPage = `${localTime(reply.question?.askedAt ?? reply.sentAt, zone).date}.md`;
   const recent = listFolder(folder).filter((name) => PAGE_NAME.test(name));
   const mark = `<!-- telegram ${reply.key} -->`;

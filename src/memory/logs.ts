@@ -1,10 +1,13 @@
-import { join } from "node:path";
+import { statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { DAY } from "../system/duration.ts";
-import { append, listFolder, readText } from "../system/files.ts";
+import { UserError } from "../system/errors.ts";
+import { append, readText } from "../system/files.ts";
 import type { LocalTime } from "../system/time.ts";
+import { LASTING_FILE, LOG_FOLDER, listTextFiles } from "./files.ts";
 
-export const LASTING_FILE = "MEMORY.md";
-export const LOG_FOLDER = "memory";
+/** A little under the size at which a file is refused, which leaves room for writers who come at the same moment. */
+const FULL_BYTES = 1_000_000;
 
 export interface NewEntry {
   text: string;
@@ -14,32 +17,44 @@ export interface NewEntry {
 
 /** Appends one list item, and gives the path of its file. */
 export function addEntry(folder: string, { text, kind, permanent }: NewEntry, time: LocalTime): string {
-  const path = join(folder, permanent ? LASTING_FILE : dailyLog(time.date));
-  // Reading first also refuses a file in which the entry could never be found again.
-  const before = readText(path);
   const label = [permanent ? time.date : time.clock, kind && `[${kind}]`].filter(Boolean).join(" ");
+  const item = `- ${label} ${text.replace(/\n(?=.)/g, "\n  ")}\n`;
+  const path = permanent ? lastingFile(folder, item) : dailyLog(folder, time.date, item);
+  // Reading first also refuses a file in which the entry could never be found again.
+  const before = readText(path) ?? "";
+  const lastLine = before.slice(before.lastIndexOf("\n", before.length - 2) + 1);
+  const lineBreak = before && !before.endsWith("\n") ? "\n" : "";
   // Without a blank line, Markdown takes the entry for part of an HTML block above it.
-  const blankLine = /(^|\n)<.*\n?$/.test(before ?? "") ? "\n" : "";
-  const lineBreak = (before && !before.endsWith("\n") ? "\n" : "") + blankLine;
-  append(path, `${lineBreak}- ${label} ${text.replace(/\n(?=.)/g, "\n  ")}\n`);
+  append(path, `${lineBreak}${lastLine.startsWith("<") ? "\n" : ""}${item}`);
   return path;
 }
 
-/** Yesterday's log and today's. By the calendar, since a day can have 23 or 25 hours. */
-export function recentLogs(today: string): string[] {
-  const yesterday = new Date(Date.parse(today) - DAY).toISOString().slice(0, 10);
-  return [dailyLog(yesterday), dailyLog(today)];
-}
-
-/** The logs of yesterday and today, oldest first and relative to `folder`: every file whose name starts with either date. */
+/** The logs of yesterday and today, oldest first: every file whose name starts with either date. */
 export function recentLogFiles(folder: string, today: string): string[] {
+  // By the calendar, since a day can have 23 or 25 hours.
   const yesterday = new Date(Date.parse(today) - DAY).toISOString().slice(0, 10);
-  return listFolder(join(folder, LOG_FOLDER))
-    .filter((name) => /\.md$/i.test(name) && [yesterday, today].some((date) => name.startsWith(date)))
-    .sort()
-    .map((name) => `${LOG_FOLDER}/${name}`);
+  const title = (file: string) => basename(file).replace(/\.\w+$/, "");
+  return listTextFiles(folder, LOG_FOLDER)
+    .files.filter((file) => [yesterday, today].some((date) => title(file).startsWith(date)))
+    .sort((one, other) => title(one).localeCompare(title(other), "en", { numeric: true }));
 }
 
-function dailyLog(date: string): string {
-  return `${LOG_FOLDER}/${date}.md`;
+function lastingFile(folder: string, item: string): string {
+  const path = join(folder, LASTING_FILE);
+  if (hasRoom(path, item)) return path;
+  throw new UserError(`${path} would pass the limit of 1 MB, so nothing was added.`, {
+    mend: `Move what is no longer needed in every briefing to a file in ${LOG_FOLDER}/.`,
+  });
+}
+
+/** A day that fills its log goes on in `2027-01-31-2.md`. */
+function dailyLog(folder: string, date: string, item: string): string {
+  for (let page = 1; ; page++) {
+    const path = join(folder, LOG_FOLDER, page === 1 ? `${date}.md` : `${date}-${page}.md`);
+    if (hasRoom(path, item)) return path;
+  }
+}
+
+function hasRoom(path: string, item: string): boolean {
+  return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) + Buffer.byteLength(item) <= FULL_BYTES;
 }
