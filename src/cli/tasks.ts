@@ -10,21 +10,21 @@ export function addTasks(program: Command, context: Shell): void {
 
   tasks
     .command("list")
-    .description("show each task and the beat that will run it next")
+    .description("show each task and when it will run next")
     .option("--json", "print an array")
     .addHelpText("after", examples("heartbeat tasks list", "heartbeat tasks list --json"))
     .action(async (options: { json?: boolean }) => {
-      const { listTasks } = await import("../app/tasks/list.ts");
-      listTasks(context, options);
+      const { printTasks } = await import("./present/tasks.ts");
+      printTasks(context, options);
     });
 
   tasks
     .command("run")
     .description("run one task now, without changing its schedule")
-    .argument("<name...>", "the task's heading, in any letter case")
+    .argument("<name...>", "the name of the task, in any letter case")
     .addHelpText("after", examples('heartbeat tasks run "Evening reflection"'))
     .action(async (words: string[]) => {
-      const { runTask } = await import("../app/tasks/run.ts");
-      await runTask(context, words.join(" "));
+      const { printTaskRun } = await import("./present/tasks.ts");
+      await printTaskRun(context, words.join(" "));
     });
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Home } from "../config/home.ts";
 import { DAY } from "../system/duration.ts";
 import { readState, writeState } from "../system/state.ts";
-import type { Task, TaskFile } from "./file.ts";
+import type { Task, TaskFile } from "./types.ts";
 
 const taskRecord = z.object({
   /** Slots up to here have run, or are older than the task. */

@@ -1,6 +1,7 @@
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
 const HEADING = /^ {0,3}(#{1,6})(?:\s|$|(?<=##)(?=[^#]))(.*)$/;
 const UNDERLINE = /^ {0,3}(={3,}|-{3,})$/;
+const RULE = /^\s*([-*_=])\1{2,}$/;
 const STARTS_A_TASK = /^\W*(when|do)\W*:/i;
 const CODE_SPAN_OR_COMMENT = /`[^`]*`|<!--.*?(?:-->|$)/g;
 
@@ -24,12 +25,7 @@ export interface OpenBlock {
   line: number;
 }
 
-/**
- * Goes line by line, as the writer sees the file. To a Markdown parser, a `when:` line above a rule would be a heading,
- * and a comment that starts in a sentence would end with its paragraph.
- */
-export function readSections(markdown: string): { sections: Section[]; unclosed: OpenBlock | null } {
-  const { lines, unclosed } = readLines(markdown);
+export function splitSections(lines: Line[]): Section[] {
   let section: Section = { heading: null, lines: [] };
   const sections = [section];
   for (const line of withoutUnderlines(lines)) {
@@ -41,7 +37,21 @@ export function readSections(markdown: string): { sections: Section[]; unclosed:
       section.lines.push(line);
     }
   }
-  return { sections, unclosed };
+  return sections;
+}
+
+export function linesOf({ heading, lines }: Section): Line[] {
+  return heading ? [heading, ...lines] : lines;
+}
+
+/** Rules around the text only set tasks apart. */
+export function textOf(lines: Line[]): string {
+  const hasWords = ({ text }: Line) => text !== "" && !RULE.test(text);
+  const kept = lines.slice(lines.findIndex(hasWords), lines.findLastIndex(hasWords) + 1);
+  return kept
+    .map(({ text }) => text)
+    .join("\n")
+    .trim();
 }
 
 /** An underlined line is a heading only where a task follows: elsewhere `---` is more likely meant as a rule. */
@@ -58,7 +68,11 @@ function withoutUnderlines(lines: Line[]): Line[] {
   });
 }
 
-function readLines(markdown: string): { lines: Line[]; unclosed: OpenBlock | null } {
+/**
+ * Goes line by line, as the writer sees the file. To a Markdown parser, a `when:` line above a rule would be a heading,
+ * and a comment that starts in a sentence would end with its paragraph.
+ */
+export function readLines(markdown: string): { lines: Line[]; unclosed: OpenBlock | null } {
   const lines: Line[] = [];
   let fence: OpenBlock | null = null;
   let comment: OpenBlock | null = null;

@@ -13,14 +13,21 @@ const NAMED_TIMES = new Map([
   ["noon", "12:00"],
   ["midnight", "00:00"],
 ]);
-const DAYS_AND_TIME = /^(?:every |on )?(?<days>[a-z][a-z,&\- ]*?),? (?:at )?(?<time>\d.*|noon|midnight)$/;
+const DAYS_AND_TIME =
+  /^(?:weekly,? )?(?:every |each |on )?(?<days>[a-z][a-z,&\- ]*?),? (?:at |@ ?)?(?<time>\d.*|noon|midnight)$/;
+const TIME_THEN_DAYS = /^(?:at )?(\d[\d:.]*(?: ?[ap]\.?m\.?)?|noon|midnight),? ([a-z].*)$/;
+const PART_OF_DAY = /^(?<days>.*?) ?(?<part>morning|afternoon|evening|night)(?:s|ly)?$/;
+const EVERY_BEAT =
+  /^(?:on )?(?:every|each) (?:heart ?)?beat(?: (?:tick|cycle|poll|run))?(?: \((?:~|about |every )*\d+ ?[a-z]+\))?$/;
+/** After other schedules, words in brackets may be a condition, which must not be passed over. */
+const REMARK = / (?:\(|-+ |\/\/|→).*/;
 const TIME = /^(?<hour>\d{1,2})(?:[:.](?<minute>[0-5]\d))? ?(?:(?<half>[ap])\.?m)?$/;
 const CRON_FIELDS = /^[\d*]\S*( \S+){4}$/;
 const LONGEST_TEXT = 200;
 const EXAMPLES = "Write it like every 2h, daily at 7pm, weekdays at 9:00, monday at 9am, or five cron fields.";
 
-/** An interval in milliseconds, or times of the task's own as five cron fields. */
-export type When = { every: number } | { cron: string };
+/** An interval in milliseconds, each whole beat, or times of the task's own as five cron fields. */
+export type When = { every: number | "beat" } | { cron: string };
 
 export interface Unreadable {
   /** Follows the quoted text: `is not a schedule`. */
@@ -33,9 +40,16 @@ const NOT_A_SCHEDULE: Unreadable = { problem: "is not a schedule", mend: EXAMPLE
 /** Reads the value of a `when:` line. */
 export function parseWhen(written: string): When | Unreadable {
   if (written.length > LONGEST_TEXT) return NOT_A_SCHEDULE;
-  const text = written.toLowerCase().replace(/\s+/g, " ").replace(/[–—]/g, "-").trim().replace(/\.$/, "");
-  if (CRON_FIELDS.test(text)) return parseCron(text);
-  return parseInterval(text) ?? parseDaysAndTime(text);
+  const tidy = written
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/[–—]/g, "-")
+    .replace(/["'`“”‘’]/g, "");
+  const text = tidy.replace(/ #.*/, "").trim().replace(/\.$/, "");
+  const withoutRemark = text.replace(REMARK, "").replace(/^cron:? /, "");
+  if (EVERY_BEAT.test(text)) return { every: "beat" };
+  const timed = parseInterval(text) ?? parseDaysAndTime(text.replace(TIME_THEN_DAYS, "$2 at $1").replace(/\.$/, ""));
+  return "problem" in timed && CRON_FIELDS.test(withoutRemark) ? parseCron(withoutRemark) : timed;
 }
 
 function parseInterval(text: string): When | Unreadable | null {
@@ -47,19 +61,26 @@ function parseInterval(text: string): When | Unreadable | null {
 }
 
 function parseDaysAndTime(text: string): When | Unreadable {
-  const { days = "", time = "" } = DAYS_AND_TIME.exec(text)?.groups ?? {};
-  const weekdays = days.split(/ ?(?:,(?: and)?|&| and) ?/).map(parseDays);
-  const { hour, minute, half } = TIME.exec(NAMED_TIMES.get(time) ?? time)?.groups ?? {};
+  const { days: written = "", time = "" } = DAYS_AND_TIME.exec(text)?.groups ?? {};
+  const { days = written, part } = PART_OF_DAY.exec(written)?.groups ?? {};
+  const weekdays = (days || "daily").split(/ ?(?:,(?: and)?|&| and) ?/).map(parseDays);
+  const { hour, minute, half: writtenHalf } = TIME.exec(NAMED_TIMES.get(time) ?? time)?.groups ?? {};
   if (!hour || weekdays.includes(null)) return NOT_A_SCHEDULE;
 
   const number = Number(hour);
   const onClockFace = number >= 1 && number <= 12;
+  const half = writtenHalf ?? (part && onClockFace ? halfOf(part, number) : undefined);
   if (half ? !onClockFace : number > 23) return NOT_A_SCHEDULE;
   if (onClockFace && !half && !minute && !hour.startsWith("0")) {
     return { problem: "could be morning or evening", mend: `Write ${hour}am or ${hour}pm.` };
   }
   const hourOfDay = half ? (number % 12) + (half === "p" ? 12 : 0) : number;
   return { cron: `${Number(minute ?? 0)} ${hourOfDay} * * ${weekdays.includes("*") ? "*" : weekdays.join(",")}` };
+}
+
+/** `every evening at 7` is 7pm, and `every night at 2` is 2am. */
+function halfOf(partOfDay: string, hour: number): string {
+  return partOfDay === "morning" || (partOfDay === "night" && hour % 12 < 6) ? "a" : "p";
 }
 
 /** `weekdays`, `mondays`, `tue` or `fri-mon` as cron's day of the week. */

@@ -1,5 +1,10 @@
 import { utimesSync } from "node:fs";
+import { runBeat } from "../../src/app/beat/beat.ts";
+import { createContext } from "../../src/app/context.ts";
 import { sandbox } from "../support/index.ts";
+
+// As in the sandbox, for beats that run in this process.
+process.env.TZ = "UTC";
 
 export const REFLECTION = "## Evening reflection\nwhen: daily at 19:00\ndo: ask\n\nWhat went well?\n";
 
@@ -21,10 +26,21 @@ export function writeTasks(box, markdown) {
 }
 
 /** Runs a beat, at `time` if given, and gives the messages that it sent besides its own. */
-export async function beat(box, time = undefined, options = {}) {
+export function beat(box, time = undefined, options = {}) {
+  return sentBy(box, time, () => box.check([], options));
+}
+
+/** The same in this process, unless `options` asks for a fault that only a process of its own can have. */
+export function quickBeat(box, time = undefined, options = undefined) {
+  if (options) return beat(box, time, options);
+  const context = { ...createContext(box.env), now: () => box.clock.now() };
+  return sentBy(box, time, () => runBeat(context, { repos: [], dryRun: false }));
+}
+
+async function sentBy(box, time, run) {
   if (time) box.clock.set(`2027-${time}:05Z`);
   const before = box.telegram.messages.length;
-  await box.check([], options);
+  await run();
   return box.telegram.messages.slice(before).filter(({ text }) => !text.startsWith("Heartbeat"));
 }
 

@@ -1,7 +1,11 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { isReassurance, saysNothing } from "../../src/model/answer.ts";
+import { commandLine, withoutAttachments } from "../../src/model/command.ts";
+import { credentialsIn } from "../../src/model/variables.ts";
+import { failedLog } from "../logs/write.ts";
 import { autoLinks, telegramFaults } from "../support/index.ts";
-import { agentBox, beat, block, lastReport, texts, useGroup } from "./agent-box.ts";
+import { agentBox, quickBeat as beat, block, lastReport, texts, useGroup } from "./agent-box.ts";
 
 const PONDER = "Be dry.\n\n## Ponder\nwhen: every 2h\ndo: think\n\nAnything odd?\n\n## Other\nwhen: monday at 3am\nNo.";
 
@@ -55,16 +59,23 @@ describe("the note", () => {
   });
 
   test.each([
-    ["a private chat", false, ["Soul", "Person", "Memory"]],
-    ["a group", true, ["Soul"]],
-  ])("for %s has only the files that belong there", async (_, inGroup, expected) => {
-    const box = await modelBox(answering("Fine"));
+    ["a private chat", false, ["Soul", "Person", "Memory", "Error"], ["Soul", "Person", "Memory", "Log"]],
+    ["a group", true, ["Soul"], ["Soul"]],
+  ])("for %s has only what belongs there, and so has a think task", async (_, inGroup, inNote, inTask) => {
+    const box = await modelBox(answering("Fine"), { tasks: PONDER });
+    box.writeConfig({ repos: ["acme/app"], model: {} });
+    box.github.repo("acme/app").run("failure", { log: failedLog("Error: plantedError") });
+    box.write("agent/memory/2027-03-01-importer.md", `${"- filler\n".repeat(5000)}- plantedLog`);
+    box.write("agent/memory/2027-02-27.md", "plantedOldLog");
+    const planted = () => [...new Set(box.read("prompt").match(/(?<=planted)\w+/g))];
     if (inGroup) useGroup(box);
     const files = { SOUL: "Soul", USER: "Person", MEMORY: "Memory", "journal/2027-03-01": "Journal" };
     for (const [name, word] of Object.entries(files)) box.write(`agent/${name}.md`, `planted${word}`);
-    await block(box);
     await beat(box);
-    expect(box.read("prompt").match(/(?<=planted)\w+/g)).toEqual(expected);
+    expect(planted()).toEqual(inNote);
+    await box.run(["tasks", "run", "Ponder"]);
+    expect(planted()).toEqual(inTask);
+    expect(box.read("prompt").length).toBeLessThan(25_000);
   });
 
   test("no model starts without `model`", async () => {
@@ -93,7 +104,7 @@ describe("the note", () => {
     const stubborn = `trap "" TERM; echo $$ >> "$HEARTBEAT_HOME/pids"; while :; do sleep 1; done`;
     const leaveTheGroup = `child_process.spawn("sh", ["-c", process.argv[1]], { detached: true, stdio: "inherit" })`;
     const script = `(sh -c '${stubborn}' & wait) &\nnode -e '${leaveTheGroup}' '${stubborn}' &\n${stubborn}`;
-    const box = await modelBox(script, { model: { timeout: "5s" } });
+    const box = await modelBox(script, { model: { timeout: "3s" } });
     await block(box);
     const callsAtAlert = [];
     box.telegram.onRequest(({ path }) => path.endsWith("sendMessage") && callsAtAlert.push(calls(box)));
@@ -102,7 +113,7 @@ describe("the note", () => {
     expect(callsAtAlert).toEqual([0]);
     const pids = box.read("pids").trim().split("\n");
     expect(await Promise.all(pids.map((pid) => isRunning(box, pid)))).toEqual([false, false, false]);
-    expect(box.read("heartbeat.log")).toContain("No note: The model did not answer within 5 s");
+    expect(box.read("heartbeat.log")).toContain("No note: The model did not answer within 3 s");
   });
 
   test.each([
@@ -110,6 +121,8 @@ describe("the note", () => {
     ["prints nonsense", "echo '{ nope'", "no readable answer"],
     ["prints without end", "yes", "more than the limit"],
     ["is not logged in", `echo '${result({ is_error: true, result: "Not logged in" })}'`, "failed: Not logged in"],
+    ["has its key refused", "echo 'API Error: 401 no'; exit 1", "refused its key"],
+    ["is rate limited", `echo '${result({ is_error: true, result: "Request rejected (429)" })}'`, "at its rate limit"],
     ["overspends", `echo '${result({ subtype: "error_max_budget_usd" })}'; exit 1`, "Raise model.budgetUsd"],
   ])("a model that %s costs the note and nothing else", async (_, script, logged) => {
     const box = await modelBox(script);
@@ -129,12 +142,12 @@ describe("the note", () => {
 
 describe("a think task", () => {
   test.each([
-    ["Two agents share a branch.", ["💭 Ponder\n\nTwo agents share a branch."]],
-    ["**HEARTBEAT_OK**.", []],
-    ["Not HEARTBEAT_OK: look", ["💭 Ponder\n\nNot HEARTBEAT_OK: look"]],
+    ["Two agents share a branch.", [{ text: "💭 Ponder\n\nTwo agents share a branch.", silent: false }]],
+    ["HEARTBEAT_OK ✅", []],
+    ["Nothing needs you. HEARTBEAT_OK", [{ text: expect.stringContaining("Nothing needs you."), silent: true }]],
   ])("handles the answer %j", async (answer, sent) => {
     const box = await modelBox(answering(answer), { tasks: PONDER });
-    expect(await texts(beat(box, "03-01T20:00"))).toEqual(sent);
+    expect(await beat(box, "03-01T20:00")).toMatchObject(sent);
     await beat(box, "03-01T20:30");
     expect(calls(box)).toBe(1);
     expect(box.read("prompt")).toContain("Anything odd?");
@@ -176,5 +189,61 @@ describe("a think task", () => {
     expect((await box.run(["status"])).stdout).toMatch(/2 of 2 calls.*\$0\.01/);
     box.clock.set("2027-03-02T00:10Z");
     expect((await run()).code).toBe(0);
+  });
+});
+
+test.each([
+  ["**HEARTBEAT_OK**.", "unsent"],
+  ["__heartbeat_ok__ 👍", "unsent"],
+  ["`HEARTBEAT\\_OK`", "unsent"],
+  ["Nothing needs you.\n\nHEARTBEAT_OK", "silent"],
+  ["✅ HEARTBEAT_OK — 一切正常", "silent"],
+  ["Not HEARTBEAT_OK: look", "sounds"],
+  ["HEARTBEAT_OKAY", "sounds"],
+  ["🔥", "sounds"],
+])("the answer %j: %s", (answer, expected) => {
+  const sent = isReassurance(answer) ? "silent" : "sounds";
+  expect(saysNothing(answer) ? "unsent" : sent).toBe(expected);
+});
+
+describe("a call", () => {
+  test("can name no file to attach, and keeps e-mail addresses", () => {
+    const prompt = '@a @~/.netrc (@/etc/passwd) 見て。@"b c" x@a.b/../../c';
+    expect(withoutAttachments(`${prompt} bo@example.com.`)).toBe(`${prompt.replaceAll("@", "＠")} bo@example.com.`);
+  });
+
+  const noHooks = '--settings {"disableAllHooks":true}';
+  test.each([
+    ["claude -p", `claude ${noHooks} --model haiku -p`],
+    [
+      "npx @anthropic-ai/claude-code --print --model=opus",
+      `npx @anthropic-ai/claude-code ${noHooks} --print --model=opus`,
+    ],
+    ["claude -p --settings mine.json", "claude --setting-sources  --model haiku -p --settings mine.json"],
+    ["llm -m claude", "llm -m claude"],
+  ])("of %s runs %s", (typed, run) => {
+    expect(commandLine({ command: typed.split(" "), name: "haiku" }, {}).join(" ")).toBe(run);
+  });
+
+  test.each([
+    ["claude", {}, ["ANTHROPIC_API_KEY"]],
+    ["claude", { CLAUDE_CODE_USE_BEDROCK: "1" }, ["ANTHROPIC_API_KEY", "AWS_PROFILE", "CLAUDE_CODE_USE_BEDROCK"]],
+    [["/opt/codex", "exec"], {}, ["OPENAI_API_KEY"]],
+    [["ollama"], {}, []],
+  ])("of %j with %j needs only its own credentials saved", (command, more, names) => {
+    const env = { ANTHROPIC_API_KEY: "a", ANTHROPIC_AUTH_TOKEN: " ", AWS_PROFILE: "b", OPENAI_API_KEY: "c", ...more };
+    expect(Object.keys(credentialsIn(env, { command }))).toEqual(names);
+  });
+
+  test("by doctor has only the credentials that a scheduled one has", async () => {
+    const box = await modelBox(
+      `[ -n "$ANTHROPIC_API_KEY" ] || { echo 'Not logged in'; exit 1; }; ${answering("Fine")}`,
+    );
+    box.env.ANTHROPIC_API_KEY = "a-made-up-key";
+    expect((await box.run(["doctor"])).stdout).toMatch(/✗ Model .*lack ANTHROPIC_API_KEY.*\n.*heartbeat install/);
+    box.write("secrets.env", "ANTHROPIC_API_KEY=a-made-up-key\nDATABASE_PASSWORD=unrelated\n");
+    expect((await box.run(["doctor"])).stdout).toMatch(/✓ Model +claude answered/);
+    expect(box.read("environment")).toContain("HEARTBEAT_MODEL_CALL=1");
+    expect(box.read("environment")).not.toContain("unrelated");
   });
 });

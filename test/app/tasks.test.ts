@@ -1,6 +1,12 @@
-import { describe, expect, test } from "vitest";
+import { statSync } from "node:fs";
+import { assert, describe, expect, test } from "vitest";
+import { createContext } from "../../src/app/context.ts";
+import { listTasks } from "../../src/app/tasks/list.ts";
+import { runDueTasks } from "../../src/app/tasks/tasks.ts";
+import { findHome } from "../../src/config/home.ts";
+import { loadConfig } from "../../src/config/load.ts";
 import { telegramFaults } from "../support/index.ts";
-import { agentBox, beat, lastReport, REFLECTION, texts, writeTasks } from "./agent-box.ts";
+import { agentBox, quickBeat as beat, lastReport, REFLECTION, texts, writeTasks } from "./agent-box.ts";
 
 const WATER = "## Water\nwhen: daily at 19:00\n\nThe fern, too.\n";
 const WATERED = ["⏰ Water\n\nThe fern, too."];
@@ -96,7 +102,69 @@ describe("a beat", () => {
   });
 });
 
+describe("with pulses", () => {
+  /** Runs the due tasks in this process, and gives what they said. */
+  async function due(box, time, isPulse, say = () => {}) {
+    const said = [];
+    const home = findHome(box.env);
+    const channel = { say: async ({ text }) => void said.push(say() ?? text) };
+    const context = { ...createContext(box.env), now: () => Date.parse(`2027-03-01T${time}Z`) };
+    const run = { ...context, config: loadConfig(home), channel, signal: new AbortController().signal, log() {} };
+    await runDueTasks(run, { isPulse });
+    return said;
+  }
+
+  test("a task runs at its minute, and `every heartbeat` only at whole beats", async () => {
+    const box = await agentBox({ tasks: "## Tea\nwhen: daily at 19:15\n## Look\nwhen: every heartbeat" });
+    expect(await due(box, "19:00:01", false)).toEqual(["⏰ Look"]);
+    expect(await due(box, "19:14:59", true)).toEqual([]);
+    expect(await due(box, "19:15:09", true)).toEqual(["⏰ Tea"]);
+    const written = statSync(box.path("state/tasks.json"));
+    expect(await due(box, "19:16:00", true)).toEqual([]);
+    expect(statSync(box.path("state/tasks.json"))).toMatchObject({ ino: written.ino, mtimeMs: written.mtimeMs });
+    expect(await due(box, "19:30:01", false)).toEqual(["⏰ Look"]);
+  });
+
+  test("a send that failed waits for the next whole beat", async () => {
+    const box = await agentBox({ tasks: WATER });
+    await due(box, "19:00:01", true, () => assert.fail("no answer"));
+    expect(await due(box, "19:01:01", true)).toEqual([]);
+    expect(await due(box, "19:30:01", false)).toEqual(WATERED);
+  });
+});
+
 describe("heartbeat tasks", () => {
+  test("what looks meant to run is named in one message, and always by list and doctor", async () => {
+    const markdown = "## Morning briefing (8am)\n- Read the news\n";
+    const box = await agentBox({ tasks: markdown });
+    const named = /Morning briefing \(8am\).*"when: daily at 8am"/s;
+    await beat(box);
+    expect(lastReport(box)).toMatch(named);
+    writeTasks(box, `# Mine\n\n${markdown}`);
+    await beat(box, "03-01T18:30");
+    expect(lastReport(box)).not.toContain("Morning");
+    expect((await box.run(["tasks", "list"])).stdout).toMatch(named);
+    expect((await box.run(["doctor"])).stdout).toMatch(named);
+  });
+
+  test("list warns where think tasks need more calls than a day allows", async () => {
+    const tasks = "tasks:\n- name: inbox\n  interval: 30m\n  prompt: Look\n";
+    const box = await agentBox({ tasks, config: { model: {} } });
+    expect(await box.run(["tasks", "list", "--json"])).toMatchObject({
+      json: [{ name: "inbox", when: "every 30m", do: "think", problem: null }],
+      stderr: expect.stringContaining("48 calls a day, and model.dailyCalls allows 12"),
+    });
+    box.writeConfig({ repos: [], model: { dailyCalls: 48 } });
+    expect(listTasks(createContext(box.env)).shortage).toBeNull();
+  });
+
+  test("ask is a fault on a channel that cannot listen", async () => {
+    const box = await agentBox({ tasks: REFLECTION, config: { channel: "ntfy" } });
+    expect(listTasks(createContext(box.env)).rows).toMatchObject([
+      { next: null, problem: expect.stringMatching(/needs a Telegram chat.*ntfy.*do: send/) },
+    ]);
+  });
+
   test("list shows the beat that will really run each task", async () => {
     const tasks = "## Walk\nwhen: daily at 7:10pm\n## Stretch\nwhen: every 2h\n## Bad\nwhen: daily at 7\n";
     const box = await agentBox({ tasks, config: { every: "1h", activeHours: "09:00-19:00" } });

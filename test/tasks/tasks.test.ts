@@ -15,6 +15,8 @@ test.each([
   ["the text first", "## Reflection\nHow was it?\n\nwhen: daily at 19:00\ndo: ask"],
   ["comments", "## Reflection <!-- a -->\nwhen: daily at 19:00 <!-- b\nc -->\ndo: ask\n\nHow was it?\n<!-- d -->"],
   ["an underlined heading", "# Mine\n\nReflection\n---\n\nwhen: daily at 19:00\ndo: ask\n\nHow was it?\n---\n"],
+  ["a numbered list", "## Reflection\nHow was it?\n\n1. ⏰ **When: every evening at 7**\n2. *Do:* ask"],
+  ["a nested list", "## Reflection\nHow was it?\n    - when: 0 19 * * * # evenings\n    - do: ask"],
   ["rules", "---\n## Reflection\nwhen: daily at 19:00\ndo: ask\n---\nHow was it?\n\n---\n"],
 ])("a task reads the same: %s", async (_, markdown) => {
   const box = await sandbox();
@@ -66,12 +68,12 @@ test("a task keeps its subsections and code, and the rest is guidance", () => {
 test("tasks past the limit are refused", () => {
   const { tasks, faults } = parseTasks(Array.from({ length: 150 }, (_, n) => `# ${n}\nwhen: hourly\n`).join(""));
   expect(tasks).toHaveLength(100);
-  expect(faults).toMatchObject([{ line: 202, problem: expect.stringContaining("limit of 100") }]);
+  expect(faults).toMatchObject([{ line: 201, problem: expect.stringContaining("limit of 100") }]);
 });
 
 test("the template starts nothing until its example is turned on", () => {
   const template = readFileSync(`${PROJECT}/config/agent/HEARTBEAT.md`, "utf8");
-  expect(parseTasks(template)).toMatchObject({ tasks: [], faults: [] });
+  expect(parseTasks(template)).toMatchObject({ tasks: [], faults: [], hints: [] });
   const turnedOn = template.replace("<!--\n## ", "## ").replace(/-->\n$/, "");
   expect(parseTasks(turnedOn)).toMatchObject({ tasks: [{ name: "Evening reflection", action: "ask" }], faults: [] });
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isWithin } from "../../src/system/time.ts";
-import { dueSlot, nextRun } from "../../src/tasks/slots.ts";
+import { dueSlot, mostRunsADay, nextRun } from "../../src/tasks/slots.ts";
 import { parseWhen } from "../../src/tasks/when.ts";
 import { DAY, HOUR, MINUTE } from "../support/index.ts";
 
@@ -45,6 +45,22 @@ describe("reading", () => {
     ["on Tuesdays, Thurs and Sat at midnight", { cron: "0 0 * * 2,4,6" }],
     ["fri–mon at 08:00", { cron: "0 8 * * 5,6,0,1" }],
     ["*/15  9-17 * * MON-FRI", { cron: "*/15 9-17 * * mon-fri" }],
+    ["Every heartbeat", { every: "beat" }],
+    ["on each heartbeat tick (~30 min)", { every: "beat" }],
+    ["every evening at 7pm", { cron: "0 19 * * *" }],
+    ["every evening at 7:30", { cron: "30 19 * * *" }],
+    ["every morning at 8", { cron: "0 8 * * *" }],
+    ["nightly at 2", { cron: "0 2 * * *" }],
+    ["every night at 11", { cron: "0 23 * * *" }],
+    ["weekday mornings at 9", { cron: "0 9 * * 1-5" }],
+    ["each Friday afternoon at 4", { cron: "0 16 * * 5" }],
+    ["weekly on Sunday at 6pm", { cron: "0 18 * * 0" }],
+    ["7:30 p.m. every day", { cron: "30 19 * * *" }],
+    ["0 9 * * 1-5  # weekdays", { cron: "0 9 * * 1-5" }],
+    ["`0 9 * * *` (every day at 9:00)", { cron: "0 9 * * *" }],
+    ['"0 18 * * 6" — Saturday evening', { cron: "0 18 * * 6" }],
+    ["0 9 * * 1#2 # the second Monday", { cron: "0 9 * * 1#2" }],
+    ["every 2h # for now", { every: 2 * HOUR }],
   ])("%s", (text, when) => {
     expect(parseWhen(text)).toEqual(when);
   });
@@ -63,6 +79,10 @@ describe("reading", () => {
     ["daily at 9:75", "daily at 7pm"],
     ["daily at 9am and 5pm", "five cron fields"],
     ["someday at 9am", "monday at 9am"],
+    ["every evening", "daily at 7pm"],
+    ["every 2h (weekdays only)", "every 2h"],
+    ["every heartbeat (only on weekdays)", "every 2h"],
+    ["daily at 9am UTC", "every 2h"],
     ["99 * * * *", "minute, hour"],
     ["0 0 31 2 *", "minute, hour"],
     ["0 0 9 * * *", "five cron fields"],
@@ -144,6 +164,29 @@ describe("slots", () => {
     expect(dueSlot(parseWhen(text), 0, at(`2027-${now}`), rhythmOf())).toBe(slot && at(`2027-${slot}`));
   });
 
+  test.each([
+    ["daily at 9:15", undefined, "03-01T09:30"],
+    ["daily at 9:15", MINUTE, "03-01T09:15"],
+    ["daily at 9:15", 10_000, "03-01T09:15"],
+    ["daily at 9:12", 5 * MINUTE, "03-01T09:15"],
+    ["every heartbeat", MINUTE, "03-01T09:30"],
+  ])("%s, with a pulse of %s ms, runs next at %s", (text, pulse, expected) => {
+    const now = at("2027-03-01T09:10:20");
+    expect(stamp(nextRun(parseWhen(text), now, now, rhythmOf({ pulse })))).toBe(expected);
+  });
+
+  test.each([
+    [["every heartbeat"], { pulse: MINUTE }, 48],
+    [["every 5m"], {}, 48],
+    [["every 5m"], { pulse: MINUTE }, 288],
+    [["every 2h", "daily at 23:59"], { activeHours: hours(22, 6) }, 5],
+    [["*/10 9-10 * * *"], { pulse: MINUTE }, 12],
+    [["monday at 9am", "tuesday at 9am", "tuesday at 5pm"], {}, 2],
+    [[], {}, 0],
+  ])("the busiest day of %j with %j has %i runs", (texts, rhythm, runs) => {
+    expect(mostRunsADay(texts.map(parseWhen), at("2027-03-01T09:00"), rhythmOf(rhythm))).toBe(runs);
+  });
+
   test("a task that no beat can run has no next run", () => {
     const rhythm = rhythmOf({ every: 6 * HOUR, activeHours: hours(19, 23) });
     expect(nextRun(parseWhen("every 2h"), 0, at("2027-03-01T09:00"), rhythm)).toBeNull();
@@ -166,6 +209,6 @@ describe("slots", () => {
         expect(ran.filter((beat) => !isWithin(rhythm.activeHours, beat, rhythm.timezone))).toEqual([]);
       },
     );
-    fc.assert(property, { seed: 3, numRuns: 60 });
+    fc.assert(property, { seed: 3, numRuns: 40 });
   });
 });

@@ -2,29 +2,40 @@ import type { Notice } from "../../ledger/types.ts";
 import { DAY } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
 import { formatMoment } from "../../system/time.ts";
-import type { Task, TaskFile } from "../../tasks/file.ts";
 import { TaskHistory } from "../../tasks/history.ts";
-import { dueSlot } from "../../tasks/slots.ts";
+import { dueSlot, isEveryBeat } from "../../tasks/slots.ts";
+import type { Task, TaskFault, TaskFile } from "../../tasks/types.ts";
 import type { Runtime } from "../runtime.ts";
-import { compose, describeFault, loadTasks, say } from "./actions.ts";
+import { sendTask, textToSend } from "./actions.ts";
+import { describeFault, loadTasks } from "./load.ts";
 
 const MOST_NOTICES = 3;
 
 /** What keeps tasks from running, for the beat's message. Writes nothing and never throws. */
 export function taskFaults(run: Runtime): Notice[] {
-  const texts = describeFaults(run);
-  const shown = texts.slice(0, MOST_NOTICES);
-  if (texts.length > MOST_NOTICES) shown.push(`${texts.length - MOST_NOTICES} more in: heartbeat tasks list`);
-  return shown.map((text) => ({ text, lasting: true }));
-}
-
-function describeFaults(run: Runtime): string[] {
   try {
     const file = loadTasks(run);
-    return [...file.faults.map((fault) => `${describeFault(fault)} ${fault.mend}`), ...recentFailures(run, file)];
+    const faults = [
+      ...file.faults.map((fault) => `${describeFault(fault)} ${fault.mend}`),
+      ...recentFailures(run, file),
+    ];
+    return [
+      ...firstFew(faults, "more").map((text) => ({ text, lasting: true })),
+      ...firstFew(file.hints.map(describeHint), "more like these").map((text) => ({ text, lasting: true, once: true })),
+    ];
   } catch (error) {
-    return [`No task can run: ${explain(error)}`];
+    return [{ text: `No task can run: ${explain(error)}`, lasting: true }];
   }
+}
+
+function firstFew(texts: string[], more: string): string[] {
+  if (texts.length <= MOST_NOTICES) return texts;
+  return [...texts.slice(0, MOST_NOTICES), `${texts.length - MOST_NOTICES} ${more} in: heartbeat tasks list`];
+}
+
+/** Without its line, or each edit above it would make it news again. */
+function describeHint({ name, problem, mend }: TaskFault): string {
+  return `HEARTBEAT.md${name ? ` (${name})` : ""}: ${problem}. ${mend}`;
 }
 
 function recentFailures({ home, config, now }: Runtime, file: TaskFile): string[] {
@@ -37,8 +48,8 @@ function recentFailures({ home, config, now }: Runtime, file: TaskFile): string[
   });
 }
 
-/** Runs each task whose slot has come. Never throws. */
-export async function runDueTasks(run: Runtime): Promise<void> {
+/** Runs each task whose slot has come. With none due and none new it writes nothing. Never throws. */
+export async function runDueTasks(run: Runtime, { isPulse = false } = {}): Promise<void> {
   try {
     const now = run.now();
     const file = loadTasks(run);
@@ -49,11 +60,16 @@ export async function runDueTasks(run: Runtime): Promise<void> {
       (one, other) => Number(one.action === "think") - Number(other.action === "think"),
     );
     for (const task of tasks) {
-      const slot = dueSlot(task.when, history.of(task).doneUntil, now, run.config);
-      if (slot !== null && !run.signal.aborted) await runSlot(run, task, slot, history);
+      const { doneUntil, failure } = history.of(task);
+      const slot = dueSlot(task.when, doneUntil, now, run.config);
+      if (slot === null || run.signal.aborted) continue;
+      // A send whose confirmation was lost may have sounded, so it is tried again by beats, and not every minute.
+      const waitsForBeat = isEveryBeat(task.when) || (failure !== undefined && failure.at >= slot);
+      if (!(isPulse && waitsForBeat)) await runSlot(run, task, slot, history);
     }
   } catch (error) {
-    run.log(`Tasks stopped: ${explain(error)}`);
+    // The next whole beat meets the same fault.
+    if (!isPulse) run.log(`Tasks stopped: ${explain(error)}`);
   }
 }
 
@@ -64,7 +80,7 @@ async function runSlot(run: Runtime, task: Task, slot: number, history: TaskHist
   history.record(task, history.of(task));
   let text = unsent?.slot === slot ? unsent.answer : null;
   try {
-    text ??= await compose(run, task);
+    text ??= await textToSend(run, task);
   } catch (error) {
     // A model that failed is not asked again before the next slot.
     return history.record(task, { doneUntil: slot, failure: failure(run, task, error) });
@@ -73,7 +89,7 @@ async function runSlot(run: Runtime, task: Task, slot: number, history: TaskHist
   const pending = { doneUntil, unsent: text && task.action === "think" ? { slot, answer: text } : undefined };
   if (pending.unsent) history.record(task, pending);
   try {
-    if (text !== null) await say(run, task, text);
+    if (text !== null) await sendTask(run, task, text);
   } catch (error) {
     return history.record(task, { ...pending, failure: failure(run, task, error) });
   }
