@@ -1,18 +1,25 @@
 import type { Config } from "../config/schema.ts";
 import type { Pull } from "../github/repository.ts";
-import { type Finding, RESOLVED } from "../ledger/types.ts";
-import { counts, openPulls, person, pullTarget } from "./pulls.ts";
+import { dropped, type Finding, RESOLVED } from "../ledger/types.ts";
+import { counts, endOfPull, openPulls, person, pullTarget } from "./pulls.ts";
 import type { RepoCheck } from "./types.ts";
 
 export const stale: RepoCheck = {
   name: "stale",
   on: "repository",
   isOn: (config) => config.pulls.staleAfter !== undefined,
-  run: async (repo) => ({
-    findings: judgeStale(await openPulls(repo), repo.config.pulls, repo.now()),
-    endOf: () => RESOLVED,
-    unchecked: null,
-  }),
+  async run(repo) {
+    const rules = repo.config.pulls;
+    const open = await openPulls(repo);
+    return {
+      findings: judgeStale(open, rules, repo.now()),
+      endOf: ({ target, since }) =>
+        endOfPull(open, target.pull?.number, rules, ({ updatedAt }) =>
+          updatedAt === since ? dropped("pulls.staleAfter is longer now") : RESOLVED,
+        ),
+      unchecked: null,
+    };
+  },
 };
 
 function judgeStale(pulls: Pull[], rules: Config["pulls"], now: number): Finding[] {

@@ -3,11 +3,12 @@ import * as z from "zod";
 import type { Home } from "../config/home.ts";
 import { writeAtomically } from "../system/files.ts";
 import { readState } from "../system/state.ts";
-import type { Hints } from "./overview.ts";
+import { type Hints, hints } from "./hints.ts";
 import type { KeptReplies } from "./reader.ts";
+import type { AcceptedTokens } from "./tokens.ts";
 
 /** Raise it whenever anything that is stored changes its shape: the old cache is then dropped. */
-const VERSION = 4;
+const VERSION = 5;
 
 export interface RepoCache {
   askedAt: number;
@@ -19,12 +20,9 @@ export interface RepoCache {
   notes: Record<string, unknown>;
 }
 
-/** What beats remember of GitHub. Without it, repositories are judged as on a first beat. */
+/** What beats remember of GitHub. Losing it costs requests, and changes no verdict. */
 export interface Cache {
-  /** Fingerprints of the tokens that GitHub accepted. */
-  tokens: string[];
-  /** What each glob last matched. */
-  globs: Record<string, string[]>;
+  tokens: AcceptedTokens;
   /** Replies about no watched repository: owners' listings, and the issues that blockers wait on. */
   replies: Record<string, KeptReplies>;
   /** By name in lower case. */
@@ -37,15 +35,14 @@ const table = <T>() => z.custom<T>((value) => typeof value === "object" && value
 const stored = z.object({
   version: z.literal(VERSION),
   apiUrl: z.string(),
-  tokens: z.array(z.string()),
-  globs: z.record(z.string(), z.array(z.string())),
+  tokens: z.record(z.string(), z.number().nullable()),
   replies: z.record(z.string(), table<KeptReplies>()),
   repos: z.record(
     z.string(),
     z.object({
       askedAt: z.number(),
       checkedAt: z.record(z.string(), z.number()),
-      hints: z.object({ pulls: z.number().optional(), labels: z.array(z.string()).optional() }),
+      hints,
       replies: table<KeptReplies>(),
       notes: table<RepoCache["notes"]>(),
     }),
@@ -54,7 +51,7 @@ const stored = z.object({
 
 export function loadCache(home: Home, apiUrl: string): Cache {
   const cache = readState(pathOf(home), stored);
-  return cache?.apiUrl === apiUrl ? cache : { tokens: [], globs: {}, replies: {}, repos: {} };
+  return cache?.apiUrl === apiUrl ? cache : { tokens: {}, replies: {}, repos: {} };
 }
 
 /** Titles and step names are stored, and people paste secrets into those. */

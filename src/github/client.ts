@@ -8,7 +8,7 @@ import { Health } from "./health.ts";
 import { githubApiUrl, graphqlUrl, webHost } from "./host.ts";
 import { Pacer } from "./pace.ts";
 import { faultOfQuery, faultOfReply, garbled, parseReply, type QueryError, queryResultOf } from "./replies.ts";
-import { defaultVariable, ownerVariable, Token } from "./tokens.ts";
+import { type AcceptedTokens, defaultVariable, ownerVariable, Token } from "./tokens.ts";
 import { createTransport, type Outgoing, type Reply, type Transport } from "./transport.ts";
 
 /** GitHub itself ends a request after ten seconds. */
@@ -52,14 +52,14 @@ export class GitHub {
   private readonly transport: Transport;
   private readonly pacer = new Pacer();
   private readonly health: Record<Api, Health>;
+  private readonly partlyListed = new Set<string | undefined>();
   private clockSkew = 0;
   private fallback: Promise<Variable | null> | undefined;
 
-  /** `acceptedBefore` holds the fingerprints of tokens that are known to work. */
   constructor(
     private readonly surroundings: Surroundings,
     private readonly stop: AbortSignal,
-    private readonly acceptedBefore: readonly string[] = [],
+    private readonly acceptedBefore: AcceptedTokens = {},
   ) {
     this.apiUrl = githubApiUrl(surroundings.secrets);
     this.transport = createTransport(surroundings.http, this.apiUrl);
@@ -78,7 +78,7 @@ export class GitHub {
       variable = await this.fallback;
     }
     if (!variable) throw this.stop.aborted ? faults.outOfTime() : faults.noToken(webHost(this.apiUrl));
-    const token = this.tokens.get(variable.value) ?? new Token(variable, this.acceptedBefore);
+    const token = this.tokens.get(variable.value) ?? new Token(variable, this.acceptedBefore, this.now());
     this.tokens.set(variable.value, token);
     return token;
   }
@@ -94,7 +94,17 @@ export class GitHub {
   /** A 200, or a 304 where `etag` still holds. */
   async get(owner: string | null, path: string, etag?: string): Promise<Reply> {
     const request = { method: "GET", url: path, headers: etag ? { "if-none-match": etag } : undefined } as const;
-    return this.call({ api: "REST", token: await this.tokenFor(owner), request, read: (reply) => reply });
+    const reply = await this.call({ api: "REST", token: await this.tokenFor(owner), request, read: (whole) => whole });
+    if (!reply.headers["x-github-sso"]?.startsWith("partial-results")) return reply;
+    this.partlyListed.add(owner?.toLowerCase());
+    // Without its ETag it is asked for in full next time: a 304 need not repeat the mark.
+    const { etag: _, ...headers } = reply.headers;
+    return { ...reply, headers };
+  }
+
+  /** Whether single sign-on has kept something out of a listing that was asked for `owner`. */
+  hasPartialListing(owner: string): boolean {
+    return this.partlyListed.has(owner.toLowerCase());
   }
 
   /** With `divisible`, a query that GitHub cannot finish fails at once, as `too-heavy`. */
@@ -124,7 +134,7 @@ export class GitHub {
     if (reply instanceof GitHubError) return { error: reply };
     if (divisible && [500, 502, 504].includes(reply.status)) throw faults.tooHeavy();
     try {
-      const fault = faultOfReply(reply, api, token);
+      const fault = faultOfReply(reply, api, token, call.request.url);
       if (fault) throw fault;
       const value = call.read(reply);
       this.health[api].answered();

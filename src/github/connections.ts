@@ -48,14 +48,15 @@ export const opinions = {
   ),
 };
 
-// GitHub allows a pull request no more than 100 labels and 100 reviewers, so neither list has a second page.
-const pullLabels = { on: "PullRequest", field: "labels", selection: "name", page: pageOf(named) };
-const reviewRequests = {
+export const pullLabels = { on: "PullRequest", field: "labels", selection: "name", page: pageOf(named) };
+export const issueLabels = { ...pullLabels, on: "Issue" };
+
+export const reviewRequests = {
   on: "PullRequest",
   field: "reviewRequests",
   // A team's fields would need the read:org scope.
   selection: "requestedReviewer { ... on User { login } ... on Bot { login } }",
-  page: pageOf(z.object({ requestedReviewer: login }).transform((request) => request.requestedReviewer)),
+  page: pageOf(z.object({ requestedReviewer: login })),
 };
 
 const pullNode = z.object({
@@ -67,6 +68,10 @@ const pullNode = z.object({
   authorAssociation: z.string(),
   isDraft: z.boolean(),
   updatedAt: timestamp,
+  baseRefName: z.string(),
+  baseRef: z.object({ target: z.object({ oid: z.string(), committedDate: timestamp }) }).nullable(),
+  reviewDecision: z.string().nullable(),
+  reviews: z.object({ totalCount: z.number() }).nullable(),
   headRefName: z.string(),
   headRefOid: z.string(),
   isCrossRepository: z.boolean(),
@@ -85,6 +90,8 @@ export const openPulls: Connection<PullNode> = {
   field: "pullRequests",
   parameters: () => "states: OPEN",
   selection: `id number title url ${AUTHOR} authorAssociation isDraft updatedAt
+    baseRefName baseRef { target { ... on Commit { oid committedDate } } }
+    reviewDecision reviews(first: 1, states: COMMENTED) { totalCount }
     headRefName headRefOid isCrossRepository headRepository { nameWithOwner }
     commits(last: 1) { nodes { commit { ${COMMIT} committedDate } } }
     ${[pullLabels, threads, opinions, reviewRequests].map(withoutParameters).join(" ")}`,
@@ -92,6 +99,8 @@ export const openPulls: Connection<PullNode> = {
 };
 
 const issueNode = z.object({
+  id: z.string(),
+  labels: issueLabels.page.nullable(),
   number: z.number(),
   title: z.string(),
   url: z.string(),
@@ -124,7 +133,7 @@ export function issuesLabelled(label: string): Connection<Issue> {
     on: "Repository",
     field: "issues",
     parameters: (bind) => `states: OPEN, labels: [${bind(label)}]`,
-    selection: `number title url ${AUTHOR} authorAssociation`,
+    selection: `id number title url ${AUTHOR} authorAssociation ${withoutParameters(issueLabels)}`,
     page: pages.issues,
   };
 }

@@ -61,6 +61,14 @@ export const faults = {
       `GitHub denied access to ${source} (${message})`,
       `The token needs the repo scope or, if fine-grained, read access to ${RIGHTS}.`,
     ),
+  noUser: () =>
+    lasting(
+      "no-user",
+      'pulls.authors has "@me", but an installation token has no user',
+      "Write the login itself in the config.",
+    ),
+  retiredApi: () =>
+    lasting("retired-api", "GitHub has retired the API version that heartbeat uses", "Upgrade heartbeat."),
   quotaSpent: (api: Api) => passing(quotaKey(api), `GitHub's ${api} quota is spent`, "It renews within the hour."),
   quotaLow: (api: Api) =>
     passing(

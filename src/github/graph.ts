@@ -21,8 +21,10 @@ export interface Connection<Node> {
   page: z.ZodType<Page<Node>>;
 }
 
-interface Page<Node> {
+export interface Page<Node> {
   nodes: Node[];
+  /** How many nodes the whole list has. */
+  total: number;
   next: string | null;
   /** A node came as null, or the way to the next page is missing. */
   hasHoles: boolean;
@@ -30,7 +32,9 @@ interface Page<Node> {
 
 export function pageOf<Node>(node: z.ZodType<Node>): z.ZodType<Page<Node>> {
   const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
-  return z.object({ nodes: z.array(node.nullable()), pageInfo }).transform(({ nodes, pageInfo }) => ({
+  const page = z.object({ totalCount: z.number(), nodes: z.array(node.nullable()), pageInfo });
+  return page.transform(({ totalCount, nodes, pageInfo }) => ({
+    total: totalCount,
     nodes: nodes.filter((each) => each !== null),
     next: pageInfo.hasNextPage ? pageInfo.endCursor : null,
     hasHoles: nodes.includes(null) || (pageInfo.hasNextPage && !pageInfo.endCursor),
@@ -52,14 +56,13 @@ export function buildQuery(write: (bind: Bind) => string): Query {
 export function select(connection: Connection<unknown>, bind: Bind, size: number, after?: string): string {
   const parameters = [`first: ${size}`, after && `after: ${bind(after)}`, connection.parameters?.(bind)];
   return `${connection.field}(${parameters.filter(Boolean).join(", ")}) {
-    pageInfo { hasNextPage endCursor } nodes { ${connection.selection} }
+    totalCount pageInfo { hasNextPage endCursor } nodes { ${connection.selection} }
   }`;
 }
 
 /** Asks about nodes that belong to one owner. */
 export class Graph {
-  /** The lists that `follow` found incomplete, by field. */
-  readonly holes = new Set<string>();
+  private readonly holes = new Set<string>();
 
   constructor(
     private readonly github: GitHub,
@@ -78,8 +81,22 @@ export class Graph {
     return parseReply(schema, result.data);
   }
 
-  /** The nodes of `first` and of every page after it. Without `first` it starts at the beginning. */
-  async follow<Node>(id: string, connection: Connection<Node>, first?: Page<Node>, size = 100): Promise<Node[]> {
+  /** The nodes with these ids, `perQuery` at a time. One that GitHub does not give is left out. */
+  async nodes<T>(ids: string[], selection: string, node: z.ZodType<T>, perQuery = 100): Promise<T[]> {
+    if (ids.length === 0) return [];
+    const schema = z.object({ nodes: z.array(node.nullable()) });
+    const batches = Array.from({ length: Math.ceil(ids.length / perQuery) }, (_, index) => {
+      const batch = ids.slice(index * perQuery, (index + 1) * perQuery);
+      const query = buildQuery((bind) => `nodes(ids: ${bind(batch, "[ID!]!")}) { ${selection} }`);
+      return this.ask(query, schema);
+    });
+    return (await Promise.all(batches)).flatMap(({ nodes }) => nodes.filter((each) => each !== null));
+  }
+
+  /** The nodes of `first` and of every page after it. Without `first` it starts at the beginning. Null is an empty list. */
+  async follow<Node>(id: string, connection: Connection<Node>, first?: Page<Node> | null): Promise<Node[]> {
+    if (first === null) return [];
+    let size = 100;
     let page = first ?? (await this.page(id, connection, size));
     const pages = [page];
     while (page.next) {
@@ -91,11 +108,23 @@ export class Graph {
         size = SMALL_PAGE;
       }
     }
-    if (pages.some(({ hasHoles }) => hasHoles)) this.holes.add(connection.field);
-    return pages.flatMap(({ nodes }) => nodes);
+    const nodes = pages.flatMap((each) => each.nodes);
+    this.noteHoles(connection, pages, nodes.length);
+    return nodes;
   }
 
-  private async page<Node>(id: string, connection: Connection<Node>, size: number, after?: string) {
+  /** The smallest total counts, since a list can shrink between its pages. */
+  noteHoles({ on, field }: Connection<unknown>, pages: Page<unknown>[], found: number): void {
+    const isShort = pages.every(({ total }) => found < total);
+    if (isShort || pages.some(({ hasHoles }) => hasHoles)) this.holes.add(`${on}.${field}`);
+  }
+
+  /** Whether any list of this kind has come incomplete. */
+  hasHoles({ on, field }: Pick<Connection<unknown>, "on" | "field">): boolean {
+    return this.holes.has(`${on}.${field}`);
+  }
+
+  async page<Node>(id: string, connection: Connection<Node>, size: number, after?: string) {
     const query = buildQuery((bind) => {
       const page = select(connection, bind, size, after);
       return `node(id: ${bind(id, "ID!")}) { ... on ${connection.on} { page: ${page} } }`;

@@ -4,13 +4,12 @@ import type { GitHub, QueryResult } from "./client.ts";
 import * as connections from "./connections.ts";
 import { causeOf, faults, isFault } from "./faults.ts";
 import { type Bind, buildQuery, ensureWhole, Graph, SMALL_PAGE, select } from "./graph.ts";
+import { firstIssuesPage, firstPullsPage, type Hints, isHeavy } from "./hints.ts";
 import { ownerOf, sameName } from "./names.ts";
-import { isTrusted } from "./people.ts";
+import { PullPages } from "./pull-pages.ts";
 import { parseReply } from "./replies.ts";
-import { DELETED_FORK, isAuthor, type Layout, type Pull } from "./repository.ts";
-
-const LARGE_PAGE = 50;
-const ROOM_FOR_NEW_PULLS = 4;
+import type { Layout } from "./repository.ts";
+import { completePull, type ReviewedPull } from "./reviewed-pull.ts";
 
 /** What to ask of every repository. */
 interface Interests {
@@ -19,33 +18,14 @@ interface Interests {
   labels: string[];
 }
 
-/** What the last overview of a repository showed, by which the next is asked for in one go. */
-export interface Hints {
-  pulls?: number;
-  labels?: string[];
-}
-
 export interface Subject {
   name: string;
   hints: Hints;
 }
 
-interface ChangeRequest {
-  id: string;
-  author: string | null;
-  url: string;
-  at: number | null;
-}
-
-export interface ReviewedPull extends Pull {
-  unresolvedThreads: string[];
-  changeRequests: ChangeRequest[];
-  /** Those whose review is asked for. */
-  awaited: string[];
-}
-
 export interface Overview {
   layout: Layout;
+  isArchived: boolean;
   pulls: ReviewedPull[];
   /** Open issues that have one of the labels. */
   issues: (connections.Issue & { label: string })[];
@@ -57,19 +37,15 @@ const repositoryNode = z.looseObject({
   id: z.string(),
   databaseId: z.number(),
   url: z.string(),
+  isArchived: z.boolean(),
   defaultBranchRef: connections.branch.nullable(),
   pullRequests: connections.openPulls.page,
 });
 
 type RepositoryNode = z.output<typeof repositoryNode>;
 
-/** Points are charged for the size of a page, not for what is on it. */
-export function firstPageSize({ pulls = SMALL_PAGE - ROOM_FOR_NEW_PULLS }: Hints): number {
-  return Math.min(pulls + ROOM_FOR_NEW_PULLS, LARGE_PAGE);
-}
-
 /** Sends one query about `subjects`, which share a token. The result gives each one's overview, and updates its hints. */
-export function askOverviews(github: GitHub, subjects: Subject[], interests: Interests) {
+export function askOverviews(github: GitHub, subjects: Subject[], interests: Interests, now: number) {
   const ask = (batch: Subject[], wanted: Interests, pageSize: (hints: Hints) => number, divisible: boolean) => {
     const query = buildQuery((bind) => {
       const repos = batch.map((each, index) => `r${index}: ${selectRepo(each, wanted, pageSize(each.hints), bind)}`);
@@ -77,21 +53,28 @@ export function askOverviews(github: GitHub, subjects: Subject[], interests: Int
     });
     return github.query(ownerOf(batch[0]?.name ?? ""), query, { divisible });
   };
-  const together = ask(subjects, interests, firstPageSize, true);
+  const isDivisible = !subjects.some(({ hints }) => isHeavy(hints));
+  const together = ask(subjects, interests, firstPullsPage, isDivisible);
 
   return async (subject: Subject): Promise<Overview> => {
-    const graph = new Graph(github, ownerOf(subject.name));
+    const { name, hints } = subject;
+    const graph = new Graph(github, ownerOf(name));
+    const reading = { graph, hints, pages: new PullPages(graph, hints, now) };
     const askAlone = async (wanted: Interests) => nodeAt(await ask([subject], wanted, () => SMALL_PAGE, false), "r0");
+    const askForLess = async (error: unknown) => {
+      if (!isDivisible || !isFault(error, "too-heavy")) throw error;
+      const node = await askAlone(interests);
+      hints.heavyAt = now;
+      return node;
+    };
     try {
-      const node = await together
-        .then((result) => nodeAt(result, `r${subjects.indexOf(subject)}`))
-        .catch((error) => (isFault(error, "too-heavy") ? askAlone(interests) : Promise.reject(error)));
-      return await complete(graph, node, subject.hints, interests);
+      const node = await together.then((result) => nodeAt(result, `r${subjects.indexOf(subject)}`)).catch(askForLess);
+      return await complete(reading, node, interests);
     } catch (error) {
       if (!isFault(error, "forbidden") || interests.labels.length === 0) throw error;
       // Asking for issues without that right loses the whole repository.
       const withoutIssues = { ...interests, labels: [] };
-      const overview = await complete(graph, await askAlone(withoutIssues), subject.hints, withoutIssues);
+      const overview = await complete(reading, await askAlone(withoutIssues), withoutIssues);
       return { ...overview, gaps: { ...overview.gaps, issues: causeOf(error) } };
     }
   };
@@ -104,10 +87,10 @@ function selectRepo({ name, hints }: Subject, interests: Interests, pageSize: nu
   );
   const issues = interests.labels.map(
     (label, index) => `labels${index}: ${select(connections.labelsLike(label), bind, 100)}
-      issues${index}: ${select(connections.issuesLabelled(spelling(label, hints.labels)), bind, 100)}`,
+      issues${index}: ${select(connections.issuesLabelled(spelling(label, hints.labels)), bind, firstIssuesPage(hints))}`,
   );
   return `repository(owner: ${bind(owner)}, name: ${bind(repo)}) {
-    id databaseId url defaultBranchRef { ${connections.BRANCH} }
+    id databaseId url isArchived defaultBranchRef { ${connections.BRANCH} }
     ${select(connections.openPulls, bind, pageSize)} ${branches.join(" ")} ${issues.join(" ")}
   }`;
 }
@@ -118,31 +101,37 @@ function nodeAt(result: QueryResult, alias: string): RepositoryNode {
 }
 
 /** Reads whatever did not fit on a first page. */
-async function complete(graph: Graph, node: RepositoryNode, hints: Hints, interests: Interests): Promise<Overview> {
+async function complete(
+  { graph, hints, pages }: { graph: Graph; hints: Hints; pages: PullPages },
+  node: RepositoryNode,
+  interests: Interests,
+): Promise<Overview> {
   const [pulls, branches, labelled] = await Promise.all([
-    graph
-      .follow(node.id, connections.openPulls, node.pullRequests, LARGE_PAGE)
+    pages
+      .after(node.id, node.pullRequests)
       .then((nodes) => Promise.all(nodes.map((pull) => completePull(graph, pull)))),
     Promise.all(interests.branches.map((text, index) => completeBranches(graph, node, text, index))),
     Promise.all(
       interests.labels.map((label, index) => completeIssues(graph, node, spelling(label, hints.labels), index)),
     ),
   ]);
-  const gapIn = (...fields: string[]) =>
-    fields.some((field) => graph.holes.has(field)) ? faults.partial().fault : null;
-  if (gapIn("refs")) throw faults.partial();
+  const gapIn = (...lists: { on: string; field: string }[]) =>
+    lists.some((list) => graph.hasHoles(list)) ? faults.partial().fault : null;
+  if (gapIn(connections.branchesContaining(""))) throw faults.partial();
   hints.pulls = pulls.length;
+  hints.issues = Math.max(0, ...labelled.map(({ issues }) => issues.length));
   hints.labels = labelled.map(({ label }) => label);
-  const { databaseId: id, url, defaultBranchRef } = node;
+  const { databaseId: id, url, isArchived, defaultBranchRef } = node;
   const byName = new Map([defaultBranchRef ?? [], ...branches].flat().map((branch) => [branch.name, branch]));
   return {
     layout: { id, url, defaultBranch: defaultBranchRef?.name ?? null, branches: [...byName.values()] },
+    isArchived,
     pulls,
-    issues: labelled.flatMap(({ label, issues }) => issues.map((issue) => ({ ...issue, label }))),
+    issues: labelled.flatMap(({ label, having }) => having.map((issue) => ({ ...issue, label }))),
     gaps: {
-      pulls: gapIn(connections.openPulls.field),
-      feedback: gapIn(connections.threads.field, connections.opinions.field),
-      issues: gapIn("issues", "labels"),
+      pulls: gapIn(connections.openPulls, connections.pullLabels),
+      feedback: gapIn(connections.threads, connections.opinions, connections.reviewRequests),
+      issues: gapIn(connections.issuesLabelled(""), connections.labelsLike(""), connections.issueLabels),
     },
   };
 }
@@ -152,42 +141,17 @@ function completeBranches(graph: Graph, node: RepositoryNode, text: string, inde
   return graph.follow(node.id, connections.branchesContaining(text), first);
 }
 
-/** The label filter has been case-sensitive (cli/cli#1819), so it is asked again where it was spelled otherwise. */
+/**
+ * The label filter has been case-sensitive (cli/cli#1819), so it is asked again where it was spelled otherwise.
+ * It can also return issues without the label, so only those `having` it count.
+ */
 async function completeIssues(graph: Graph, node: RepositoryNode, asked: string, index: number) {
   const similar = parseReply(connections.pages.labels, node[`labels${index}`]);
   const label = spelling(asked, await graph.follow(node.id, connections.labelsLike(asked), similar));
   const first = label === asked ? parseReply(connections.pages.issues, node[`issues${index}`]) : undefined;
-  return { label, issues: await graph.follow(node.id, connections.issuesLabelled(label), first) };
-}
-
-async function completePull(graph: Graph, node: connections.PullNode): Promise<ReviewedPull> {
-  const threads = await graph.follow(node.id, connections.threads, node.reviewThreads);
-  const opinions = node.latestOpinionatedReviews
-    ? await graph.follow(node.id, connections.opinions, node.latestOpinionatedReviews)
-    : [];
-  const last = node.commits.nodes.find((each) => each?.commit.oid === node.headRefOid)?.commit;
-  return {
-    number: node.number,
-    title: node.title,
-    url: node.url,
-    author: node.author.login,
-    isOwn: isAuthor(await graph.viewer(), node.author),
-    byStranger: node.isCrossRepository && !isTrusted(node.author, node.authorAssociation),
-    draft: node.isDraft,
-    labels: node.labels?.nodes ?? [],
-    updatedAt: node.updatedAt,
-    branch: node.headRefName,
-    fromFork: node.isCrossRepository,
-    fork: node.isCrossRepository ? (node.headRepository?.nameWithOwner ?? DELETED_FORK) : null,
-    // A commit's date is whatever its author's clock said.
-    pushedAt: Math.min(last?.committedDate ?? node.updatedAt, node.updatedAt),
-    head: last ? connections.headOf(last) : { sha: node.headRefOid, rollup: "unknown" },
-    unresolvedThreads: threads.filter(({ isResolved }) => !isResolved).map(({ id }) => id),
-    changeRequests: opinions
-      .filter(({ state }) => state === "CHANGES_REQUESTED")
-      .map(({ id, author, url, submittedAt }) => ({ id, author, url, at: submittedAt })),
-    awaited: node.reviewRequests?.nodes.filter((login) => login !== null) ?? [],
-  };
+  const issues = await graph.follow(node.id, connections.issuesLabelled(label), first);
+  const labels = await Promise.all(issues.map(({ id, labels }) => graph.follow(id, connections.issueLabels, labels)));
+  return { label, issues, having: issues.filter((_, at) => labels[at]?.some((other) => sameName(other, label))) };
 }
 
 function spelling(label: string, known: string[] = []): string {

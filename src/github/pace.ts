@@ -2,15 +2,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { MINUTE, SECOND } from "../system/duration.ts";
 
-// GitHub allows 100 requests at once, 900 a minute to one endpoint, and about 90 s of summed response time a minute.
+// GitHub allows 100 requests at once, 900 a minute to one endpoint, and about 90 s of summed response time a minute,
+// of which 60 s for GraphQL.
 const AT_ONCE = 48;
 const REQUESTS_A_MINUTE = 850;
 const RESPONSE_TIME_A_MINUTE = 80 * SECOND;
+const GRAPHQL_TIME_A_MINUTE = 55 * SECOND;
 const LOOK_AGAIN_AFTER = 100;
 
 interface Endpoint {
   /** Those of the last minute, answered or not. */
   requests: number;
+  responseTime: number;
+  mostResponseTime: number;
   fastest: number;
   latest: number;
 }
@@ -38,7 +42,13 @@ export class Pacer {
 
   private endpointOf(url: string): Endpoint {
     const name = url.replace(/^\/repos\/[^/]+\/[^/]+|\/[\da-f]*\d[\da-f]*\b|\?.*/g, "");
-    const endpoint = this.endpoints.get(name) ?? { requests: 0, fastest: Number.POSITIVE_INFINITY, latest: SECOND };
+    const endpoint = this.endpoints.get(name) ?? {
+      requests: 0,
+      responseTime: 0,
+      mostResponseTime: name.endsWith("/graphql") ? GRAPHQL_TIME_A_MINUTE : RESPONSE_TIME_A_MINUTE,
+      fastest: Number.POSITIVE_INFINITY,
+      latest: SECOND,
+    };
     this.endpoints.set(name, endpoint);
     return endpoint;
   }
@@ -49,7 +59,11 @@ export class Pacer {
       this.charge(lastMinute[0].endpoint, -1, -lastMinute[0].duration);
       lastMinute.shift();
     }
-    return endpoint.requests < REQUESTS_A_MINUTE && this.responseTime + endpoint.latest <= RESPONSE_TIME_A_MINUTE;
+    return (
+      endpoint.requests < REQUESTS_A_MINUTE &&
+      endpoint.responseTime + endpoint.latest <= endpoint.mostResponseTime &&
+      this.responseTime + endpoint.latest <= RESPONSE_TIME_A_MINUTE
+    );
   }
 
   /** A request that got no answer is not charged: a dead network must not also cost a minute's wait. */
@@ -71,6 +85,7 @@ export class Pacer {
 
   private charge(endpoint: Endpoint, requests: number, duration: number): void {
     endpoint.requests += requests;
+    endpoint.responseTime += duration;
     this.responseTime += duration;
   }
 }

@@ -3,6 +3,11 @@ import { type Api, faults, type GitHubError } from "./faults.ts";
 import type { Token } from "./tokens.ts";
 import type { Reply } from "./transport.ts";
 
+/** A deleted issue and an expired log answer 410. Anywhere else it means that the API version is retired. */
+const CAN_BE_GONE = /\/issues\/\d+$|\/logs$/;
+
+const explained = z.object({ message: z.string() });
+
 const queryError = z.object({
   type: z.string().nullish(),
   message: z.string(),
@@ -31,15 +36,22 @@ export const timestamp = z
   .pipe(z.number());
 
 /** What is wrong with a reply, if anything. A 401 or a limit also bars the token. */
-export function faultOfReply({ status, headers, data }: Reply, api: Api, token: Token): GitHubError | null {
+export function faultOfReply(
+  { status, headers, data }: Reply,
+  api: Api,
+  token: Token,
+  url: string,
+): GitHubError | null {
   if (status === 304) return null;
-  if (status === 200) return typeof data === "object" && data !== null ? null : garbled();
+  // GraphQL's secondary limit can come as a 200.
+  const isLimited = api === "GraphQL" && headers["retry-after"] !== undefined;
+  if (status === 200 && !isLimited) return typeof data === "object" && data !== null ? null : garbled();
   if (status === 401) return token.refuse();
-  if (status === 404 || status === 410) return faults.notFound(token.source);
-  if (status !== 403 && status !== 429 && status !== 451)
-    return faults.unavailable(`GitHub answered with error ${status}`);
 
-  const message = z.object({ message: z.string() }).safeParse(data).data?.message;
+  const message = explained.safeParse(data).data?.message;
+  if (status === 410 && (!CAN_BE_GONE.test(url) || /version/i.test(message ?? ""))) return faults.retiredApi();
+  if (status === 404 || status === 410) return faults.notFound(token.source);
+  if (![200, 403, 429, 451].includes(status)) return faults.unavailable(`GitHub answered with error ${status}`);
   if (headers["x-ratelimit-remaining"] === "0") return bar(token, api, faults.quotaSpent(api));
   if (status === 429 || headers["retry-after"] || /rate limit/i.test(message ?? "")) return faults.slowDown();
   if (!message) return garbled();
@@ -47,6 +59,7 @@ export function faultOfReply({ status, headers, data }: Reply, api: Api, token: 
 }
 
 export function faultOfQuery({ type, message }: QueryError, token: Token): GitHubError {
+  if (/secondary rate limit/i.test(message)) return faults.slowDown();
   if (type?.startsWith("RATE_LIMIT")) return bar(token, "GraphQL", faults.quotaSpent("GraphQL"));
   if (type === "NOT_FOUND") return faults.notFound(token.source);
   if (type === "FORBIDDEN" || type === "INSUFFICIENT_SCOPES") return denial(message, token);

@@ -53,7 +53,12 @@ export interface Layout {
   branches: Branch[];
 }
 
-const repository = z.object({ id: z.number(), html_url: z.string(), default_branch: z.string() });
+const repository = z.object({
+  id: z.number(),
+  html_url: z.string(),
+  default_branch: z.string(),
+  archived: z.boolean().default(false),
+});
 const commit = z.object({ sha: z.string() });
 const branch = z
   .object({ name: z.string(), commit })
@@ -106,6 +111,10 @@ export async function layoutByRest(reader: Reader, { allBranches }: { allBranche
     : [await reader.watch(resource(`/branches/${encodeURIComponent(name)}`, {}, branch.nullable()))];
   const existing = branches.filter((each) => each !== null);
   return { id, url, defaultBranch: existing.length > 0 ? name : null, branches: existing };
+}
+
+export async function isArchivedByRest(reader: Reader): Promise<boolean> {
+  return (await reader.watch(resource("", {}, repository))).archived;
 }
 
 export async function pullsByRest(reader: Reader, viewer: () => Promise<string | null>): Promise<Pull[]> {

@@ -8,6 +8,9 @@ import { type Api, faults, type GitHubError } from "./faults.ts";
 const LONGEST_TRIAL = 2 * SECOND;
 const SHARE_LEFT_TO_AGENTS = 1 / 5;
 
+/** The tokens that GitHub has accepted, by fingerprint, each with its expiry if it has one. */
+export type AcceptedTokens = Record<string, number | null>;
+
 /** `GH_TOKEN_MY_ORG` for `my-org`, if that is set. */
 export function ownerVariable(secrets: Secrets, owner: string): Variable | null {
   return secrets.find(`GH_TOKEN_${owner.toUpperCase().replaceAll("-", "_")}`);
@@ -41,13 +44,14 @@ export class Token {
   accepted: boolean;
   private trial: Promise<unknown> | undefined;
 
-  constructor({ value, source }: Variable, acceptedBefore: readonly string[]) {
+  constructor({ value, source }: Variable, acceptedBefore: AcceptedTokens, now: number) {
     if (!/^[\x21-\x7e]+$/.test(value)) throw faults.malformedToken(source);
     this.value = value;
     this.source = source;
     this.isInstallation = value.startsWith("ghs_");
     this.fingerprint = createHash("sha256").update(value).digest("hex").slice(0, 12);
-    this.accepted = acceptedBefore.includes(this.fingerprint);
+    const expiry = acceptedBefore[this.fingerprint];
+    this.accepted = expiry === null || (expiry !== undefined && expiry > now + MINUTE);
   }
 
   /** Repeated 401s lock the user out, so a token that is not known to work makes one request before all others. */

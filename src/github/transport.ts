@@ -23,6 +23,10 @@ export interface Reply {
 /** Gives GitHub's reply, whatever its status, or throws an HttpError. */
 export type Transport = (outgoing: Outgoing) => Promise<Reply>;
 
+/**
+ * Octokit builds each request and explains each refusal. Its retry and throttling plugins can wait an hour, so client.ts
+ * does that work. package.json holds Octokit's parts at the last versions whose own dependencies run on Node 20.
+ */
 export function createTransport(http: Http, baseUrl: string): Transport {
   const ignore = () => {};
   const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };

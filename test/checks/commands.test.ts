@@ -24,8 +24,8 @@ test("one that times out is unchecked, and the others still count", async () => 
   );
   const { inspections } = await beat();
   expect(inspections.filter(({ check }) => check === "commands")).toMatchObject([
-    { repo: null, part: "site", findings: [], cause: { reason: "The command site did not end within 1 s" } },
-    { repo: null, part: "disk", findings: [{ kind: "command" }], cause: null },
+    { repo: null, part: "site", findings: [], unchecked: { reason: "The command site did not end within 1 s" } },
+    { repo: null, part: "disk", findings: [{ kind: "command" }], unchecked: null },
   ]);
 });
 

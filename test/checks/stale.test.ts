@@ -12,7 +12,19 @@ test("a pull request is stale from staleAfter until its next activity, also with
   github.access.graphql.remaining = 0;
   expect((await beat()).findings).toEqual(findings);
   old.touch();
-  expect((await beat()).findings).toEqual([]);
+  expect(await beat()).toMatchObject({ findings: [], ended: [{ dropped: undefined }] });
+});
+
+test.for([
+  [{ staleAfter: "30d" }, "pulls.staleAfter is longer now"],
+  [{ staleAfter: "7d", ignoreAuthors: ["agent"] }, "pulls.ignoreAuthors leaves its author out"],
+  [{}, "the config no longer watches it"],
+])("pulls: %j drops one that nobody has touched", async ([pulls, dropped]) => {
+  const { box, repo, beat } = await watching({ pulls: { staleAfter: "7d" } });
+  repo.pull({ ago: 8 * DAY });
+  await beat();
+  box.config({ repos: ["acme/app"], pulls });
+  expect((await beat()).ended).toMatchObject([{ dropped }]);
 });
 
 test("it is off until configured", async () => {

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { bury, isGraphql, watching } from "../checks/watch.ts";
+import { seededRandom } from "../fakes/faults.ts";
 import { DAY, HOUR } from "../support/index.ts";
 
-const STATE = "state/github.json";
+const STATE = "state/cache/github.json";
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /** Holds every request until no more arrive, then answers them together. Gives how often it did. */
@@ -76,6 +77,29 @@ describe("cost", () => {
     runs[0].rerun("failure");
     expect((await beat()).findings).toHaveLength(2);
     expect(github.requestsTo(isGraphql)).toHaveLength(10);
+    expect(await roundTrips(github, beat)).toBe(1);
+  });
+
+  test("pages asked for at once miss no pull request, as others close, reopen and open", async () => {
+    const { repo, beat } = await watching({ pulls: { staleAfter: "1m" } });
+    times(130, () => repo.pull());
+    const random = seededRandom(4);
+    for (const shareClosed of [0.1, 0.6, 0, 0.02, 0.9, 0.1]) {
+      for (const pull of repo.pulls) pull.state = random() < shareClosed ? "CLOSED" : "OPEN";
+      times(7, () => repo.pull());
+      const { findings, unchecked } = await beat();
+      const open = repo.pulls.filter(({ state }) => state === "OPEN").map(({ number }) => `pull:${number}`);
+      expect([findings.map(({ key }) => key), unchecked]).toEqual([open, []]);
+    }
+  });
+
+  test("seven busy repositories cost seven points", async () => {
+    const names = times(7, (index) => `acme/r${index}`);
+    const { github, beat } = await watching({ repos: names });
+    for (const name of names) times(15, () => github.repo(name).pull().review("COMMENTED", "reviewer", { body: "No" }));
+    expect((await beat()).findings).toHaveLength(105);
+    await beat();
+    expect(github.spent).toEqual({ rest: 0, points: 7 });
   });
 
   test("60 workflows are each judged, however deep they lie", async () => {

@@ -1,8 +1,12 @@
 import { describe, expect, test, vi } from "vitest";
 import { createContext } from "../../src/app/context.ts";
+import { withRuntime } from "../../src/app/runtime.ts";
+import { loadConfig } from "../../src/config/load.ts";
 import { recentRepos, signedIn } from "../../src/github/account.ts";
 import { GitHub } from "../../src/github/client.ts";
 import { graphqlUrl, webHost } from "../../src/github/host.ts";
+import { examineTokens } from "../../src/setup/doctor/github.ts";
+import { connectGitHub } from "../../src/setup/init/github.ts";
 import { createHttp } from "../../src/system/http.ts";
 import { isGraphql, watching } from "../checks/watch.ts";
 import { DAY, faults, githubFaults } from "../support/index.ts";
@@ -11,6 +15,11 @@ async function fleet(count, options) {
   const world = await watching({ repos: Array.from({ length: count }, (_, index) => `acme/r${index}`) }, options);
   for (let index = 0; index < count; index++) world.github.repo(`acme/r${index}`).run("success");
   return world;
+}
+
+function inRuntime(box, work) {
+  const context = createContext(box.env);
+  return withRuntime(context, loadConfig(context.home), work, { isSettingUp: true });
 }
 
 const keysOf = ({ unchecked }) => [...new Set(unchecked.map(({ key }) => key))];
@@ -34,7 +43,7 @@ describe("tokens", () => {
     box.program("gh", `echo "$@" >> "$HOME/asked"; echo ${github.token}`);
     expect((await beat()).unchecked).toEqual([]);
     expect(box.read("../asked")).toBe(`auth token --hostname 127.0.0.1:${github.port}\n`);
-    expect(box.read("state/github.json")).not.toContain(github.token);
+    expect(box.read("state/cache/github.json")).not.toContain(github.token);
   });
 
   test.for([
@@ -64,6 +73,15 @@ describe("tokens", () => {
     expect(github.requests).toHaveLength(1);
   });
 
+  test("one that is past the expiry that GitHub gave makes a single request", async () => {
+    const { github, clock, beat } = await fleet(10);
+    github.access.expiresAt = clock.now() + DAY;
+    await beat();
+    clock.advance(DAY);
+    expect(keysOf(await beat())).toEqual(["token-refused"]);
+    expect(github.requests).toHaveLength(1);
+  });
+
   test("one that expires within a week is mentioned", async () => {
     const { github, clock, beat } = await fleet(1);
     github.access.expiresAt = clock.now() + 8 * DAY;
@@ -73,17 +91,71 @@ describe("tokens", () => {
     expect((await beat()).notices).toEqual([{ text, lasting: true }]);
   });
 
-  test("the account has its login, scopes and repositories", async () => {
+  test("the account has its login and repositories", async () => {
     const { box, github } = await watching();
     github.repo("acme/old", { archived: true });
     const context = createContext(box.env);
     const http = createHttp(context.secrets.proxies());
     const client = new GitHub({ ...context, http }, new AbortController().signal);
     const source = "GH_TOKEN in the environment";
-    expect(await signedIn(client)).toEqual({ login: "owner", source, scopes: ["repo"], expiresAt: null });
+    expect(await signedIn(client)).toEqual({ name: "owner", source, expiresAt: null });
     expect(await recentRepos(client)).toEqual(["acme/app"]);
     await http.close();
   });
+});
+
+describe("an installation token", () => {
+  const GH_TOKEN = "ghs_1234_eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOjF9.c2ln";
+  async function installed(config) {
+    const world = await watching(config, { env: { GH_TOKEN } });
+    world.github.addToken(GH_TOKEN);
+    return world;
+  }
+
+  test("lists a person's and an organization's repositories, and owns no pull request", async () => {
+    const { github, beat } = await installed({ repos: ["owner/*", "acme/*"] });
+    github.repo("owner/diary").pull({ author: "app[bot]" }).thread();
+    expect(await beat()).toMatchObject({
+      repos: ["owner/diary", "acme/app"],
+      findings: [{ target: { isOwn: false } }],
+      unchecked: [],
+    });
+  });
+
+  test("cannot stand for @me, and says so", async () => {
+    const { beat } = await installed({ pulls: { authors: ["@me"] } });
+    expect((await beat()).unchecked).toMatchObject([{ key: "no-user", needsUser: true }]);
+  });
+
+  test("serves init and doctor", async () => {
+    const { box } = await installed();
+    const said = [];
+    await inRuntime(box, async (run) => {
+      const { offerRepos } = await connectGitHub(run, { say: (line) => said.push(line) });
+      expect(await offerRepos()).toEqual(["acme/app"]);
+      expect(await examineTokens(run)).toMatchObject([{ level: "ok" }]);
+    });
+    expect(said).toEqual([expect.stringContaining("a GitHub App's installation")]);
+  });
+});
+
+test("doctor names a login that does not exist", async () => {
+  const pulls = { authors: ["@me", "Copilot", "@Agent", "agnet"], ignoreAuthors: ["dependabot", "renovat"] };
+  const { box, repo } = await watching({ pulls });
+  for (const author of ["agent", "dependabot[bot]"]) repo.pull({ author });
+  expect(await inRuntime(box, examineTokens)).toMatchObject([
+    { level: "ok" },
+    { level: "fault", text: "pulls.authors names agnet, but GitHub has no such login." },
+    { level: "warning", text: expect.stringContaining("renovat") },
+  ]);
+});
+
+test("a 410 is a retired API version, except for what can be gone", async () => {
+  const { box, github, beat } = await watching();
+  github.versionRetired = true;
+  expect((await beat()).unchecked).toMatchObject([{ check: "ci", key: "retired-api", needsUser: true }]);
+  const issue = inRuntime(box, (run) => new GitHub(run, run.signal).get("acme", "/repos/acme/app/issues/1"));
+  await expect(issue).rejects.toMatchObject({ fault: { key: "not-found" } });
 });
 
 describe("hosts", () => {
@@ -127,6 +199,18 @@ describe("limits", () => {
     github.fail(githubFaults.secondaryLimit({ status: 429, retryAfter: 60 }));
     expect(keysOf(await beat())).toEqual(["rate-limit"]);
     expect(github.requests.length).toBeLessThan(50);
+  });
+
+  test.for([
+    [0, []],
+    [60, ["rate-limit"]],
+    [undefined, ["rate-limit"]],
+  ])("GraphQL's secondary limit as a 200, with retry-after %s", async ([retryAfter, keys]) => {
+    const { github, beat } = await fleet(1);
+    github.fail(githubFaults.graphqlSecondaryLimit(retryAfter), { on: isGraphql, times: 1 });
+    const observation = await beat();
+    expect(keysOf(observation)).toEqual(keys);
+    expect(checksOf(observation)).not.toContain("ci");
   });
 
   test("a query that GitHub cannot finish is split, not repeated", async () => {

@@ -7,24 +7,33 @@ const wait = (span) => new Promise((resolve) => setTimeout(resolve, span));
 vi.mock("node:timers/promises", () => ({ setTimeout: (span) => wait(span) }));
 afterEach(() => vi.useRealTimers());
 
-test.for([10, 280])("1,100 requests of %i ms stay inside a minute's limits", async (duration) => {
+test.for([
+  ["GET", 10],
+  ["GET", 280],
+  ["POST", 280],
+])("1,100 %s requests of %i ms stay inside a minute's limits", async ([method, duration]) => {
   vi.useFakeTimers({ toFake: ["setTimeout", "performance"] });
   performance.eventLoopUtilization = () => ({ active: 0 });
   const pacer = new Pacer();
   const log = [];
   const request = () => {
-    log.push({ path: "/runs", at: performance.now(), duration });
+    log.push({ method, path: "/runs", at: performance.now(), duration });
     return wait(duration);
   };
   const all = Promise.all(
     Array.from({ length: 1100 }, (_, index) =>
-      pacer.run(`/repos/acme/r${index}/actions/runs/${index}?page=1`, request, () => {}),
+      pacer.run(
+        method === "POST" ? "https://api.github.com/graphql" : `/repos/acme/r${index}/actions/runs/${index}?page=1`,
+        request,
+        () => {},
+      ),
     ),
   );
   for (let minute = 0; minute < 15; minute++) await vi.advanceTimersByTimeAsync(60_000);
   await all;
-  const { requestsToOneEndpoint, responseSeconds } = busiestMinute(log);
+  const { requestsToOneEndpoint, responseSeconds, graphqlSeconds } = busiestMinute(log);
   expect(requestsToOneEndpoint).toBeLessThan(900);
   expect(responseSeconds).toBeLessThan(90);
-  expect(Math.max(requestsToOneEndpoint / 900, responseSeconds / 90)).toBeGreaterThan(0.85);
+  expect(graphqlSeconds).toBeLessThan(60);
+  expect(Math.max(requestsToOneEndpoint / 900, responseSeconds / 90, graphqlSeconds / 60)).toBeGreaterThan(0.85);
 });

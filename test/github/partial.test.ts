@@ -57,6 +57,16 @@ describe("a hole in a list leaves the rest reported and the check incomplete", (
   test.for([
     ["a pull request", ...inOverview((repo) => repo.pullRequests.nodes.push(null)), ["reviews", "blockers"]],
     ["a thread", ...inOverview((repo) => repo.pullRequests.nodes[0].reviewThreads.nodes.push(null)), ["reviews"]],
+    [
+      "a thread that only totalCount tells of",
+      ...inOverview((repo) => repo.pullRequests.nodes[0].reviewThreads.nodes.pop()),
+      ["reviews"],
+    ],
+    [
+      "a pull request that only totalCount tells of",
+      ...inOverview((repo) => repo.pullRequests.totalCount++),
+      ["reviews", "blockers"],
+    ],
     ["an issue", ...inOverview((repo) => repo.issues0.nodes.push(null)), ["blockers"]],
     [
       "the next page's cursor",
@@ -84,16 +94,33 @@ describe("a hole in a list leaves the rest reported and the check incomplete", (
   });
 });
 
+test("threads that come with a totalCount and no nodes end nothing, and are no news when they are back", async () => {
+  const { repo, github, beat } = await watching();
+  repo.pull().thread();
+  const { marks } = await beat();
+  const emptied = edited(({ data }) => data.r0.pullRequests.nodes[0].reviewThreads.nodes.pop());
+  github.fail(emptied, { on: isGraphql, times: 1 });
+  expect(await beat()).toMatchObject({ ended: [], unchecked: [{ check: "reviews", key: "partial" }] });
+  expect(await beat()).toMatchObject({ marks, unchecked: [] });
+});
+
 test.for([
   ["a 500", faults.serverError(500)],
   ["an error without a type", faults.reply({ status: 200, body: '{"errors":[{"message":"Something went wrong"}]}' })],
-])("a large query that gets %s is split", async ([, fault]) => {
-  const { repo, github, beat } = await watching();
+])("a large query that gets %s is split, and not sent again for a day", async ([, fault]) => {
+  const { repo, github, clock, beat } = await watching();
   for (let index = 0; index < 40; index++) repo.pull().thread();
   await beat();
-  github.fail(fault, { on: ({ body }) => /pullRequests\(first: [2-5]\d/.test(body) });
-  const { findings, unchecked } = await beat();
-  expect([findings.length, unchecked]).toEqual([40, []]);
+  const isLarge = ({ body }) => /pullRequests\(first: [2-5]\d/.test(body);
+  github.fail(fault, { on: isLarge });
+  for (const isRemembered of [false, true]) {
+    const { findings, unchecked } = await beat();
+    expect([findings.length, unchecked, github.requestsTo(isLarge).length === 0]).toEqual([40, [], isRemembered]);
+  }
+  github.heal();
+  clock.advance(24 * HOUR);
+  await beat();
+  expect(github.requestsTo(isLarge)).not.toEqual([]);
 });
 
 test("a token without the Issues right loses only labelled issues", async () => {

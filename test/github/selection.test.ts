@@ -69,11 +69,11 @@ describe("globs", () => {
 describe("arguments", () => {
   test("cover some or all of what is configured, in its spelling", async () => {
     const { beat } = await withRepos(["acme/site", "acme/ios-a*"]);
-    const both = ["https://github.com/ACME/Site/pulls", "acme/ios-app"];
-    expect((await beat({ repos: both })).coverage).toBe("some");
-    await beat();
+    const both = ["https://github.com/ACME/Site/pulls", "acme/ios-a*"];
     expect(await beat({ repos: both })).toMatchObject({ coverage: "all", repos: ["acme/site", "acme/ios-app"] });
-    expect((await beat({ repos: ["acme/site"] })).coverage).toBe("some");
+    for (const repos of [["acme/site"], ["acme/site", "acme/ios-app"], [...both, "!acme/ios-app"]]) {
+      expect((await beat({ repos })).coverage).toBe("some");
+    }
   });
 
   test.for(["app", "acme/app/extra", "*/app", "!acme/app"])("%s is refused", async (text) => {
@@ -105,9 +105,9 @@ describe("without a config", () => {
   });
 });
 
-test("repos: [] needs no token, asks nothing and stores nothing", async () => {
+test("repos: [] needs no token, asks nothing and caches nothing", async () => {
   const { box, github, beat } = await watching({ repos: [] }, { env: { GH_TOKEN: undefined } });
   expect(await beat()).toMatchObject({ repos: [], unchecked: [], coverage: "all" });
   expect(github.requests).toEqual([]);
-  expect(box.files()).toEqual(["config.yaml"]);
+  expect(box.exists("state/cache")).toBe(false);
 });

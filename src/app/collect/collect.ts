@@ -11,8 +11,9 @@ import { anySignal } from "../../system/signals.ts";
 import { localTime, type Zone } from "../../system/time.ts";
 import type { Runtime } from "../runtime.ts";
 import { explainFailures } from "../show/explain.ts";
+import { choosePatterns, without } from "./patterns.ts";
 import { checkRepos, readAt, type Visit } from "./repos.ts";
-import { choosePatterns, expand, globsIn, selectRepos } from "./selection.ts";
+import { expand, selectRepos } from "./selection.ts";
 
 const WARN_OF_EXPIRY_WITHIN = 7 * DAY;
 const FORGET_AFTER = 30 * DAY;
@@ -36,7 +37,7 @@ export async function collect(run: Runtime, ledger: Ledger, options: CollectOpti
   const visit = { run, cache, github, recall: recallFrom(ledger), now: run.now() };
 
   const [observation, machine] = await Promise.all([
-    checkGitHub(visit, patterns).then((seen) => explainFailures(visit, seen, dryRun)),
+    checkGitHub(visit, ledger, patterns).then((seen) => explainFailures(visit, seen, dryRun)),
     checkMachine(visit, options),
   ]);
   // Ends requests that were sent ahead and not needed after all.
@@ -51,12 +52,14 @@ export async function collect(run: Runtime, ledger: Ledger, options: CollectOpti
 }
 
 /** The repositories that globs matched last time do not wait for the new listing. */
-async function checkGitHub(visit: Visit, patterns: string[]): Promise<Observation> {
+async function checkGitHub(visit: Visit, ledger: Ledger, patterns: string[]): Promise<Observation> {
   const expected = expand(visit, patterns);
-  const [selection, early] = await Promise.all([selectRepos(visit, patterns), checkRepos(visit, expected)]);
-  const added = selection.repos.filter((name) => !early.has(name));
+  const [selection, early] = await Promise.all([selectRepos(visit, ledger, patterns), checkRepos(visit, expected)]);
+  const added = without(selection.repos, expected);
   const late = await checkRepos(visit, added, selection.repos.length);
-  const inspections = selection.repos.flatMap((name) => early.get(name) ?? late.get(name) ?? []);
+  const inspections = selection.repos.flatMap(
+    (name) => early.get(name.toLowerCase()) ?? late.get(name.toLowerCase()) ?? [],
+  );
   return { ...selection, inspections: [...selection.inspections, ...inspections] };
 }
 
@@ -85,18 +88,16 @@ function expiringTokens(github: GitHub, zone: Zone): Notice[] {
 }
 
 /** The cache without what no beat has asked about for a month. */
-function worthRemembering({ cache, github, run, now }: Visit): Cache {
+function worthRemembering({ cache, github, now }: Visit): Cache {
   const isRecent = ({ askedAt }: { askedAt: number }) => Math.abs(now - askedAt) < FORGET_AFTER;
-  const used = [...github.tokens.values()];
-  const globs = globsIn(run.config.repos ?? []);
+  const accepted = [...github.tokens.values()].filter((token) => token.accepted);
   return {
-    tokens: used.filter(({ accepted }) => accepted).map(({ fingerprint }) => fingerprint),
-    globs: only(cache.globs, (_, glob) => globs.includes(glob)),
+    tokens: Object.fromEntries(accepted.map(({ fingerprint, expiresAt }) => [fingerprint, expiresAt])),
     replies: only(cache.replies, (replies) => Object.values(replies).some(isRecent)),
     repos: only(cache.repos, isRecent),
   };
 }
 
-function only<T>(table: Record<string, T>, isWanted: (value: T, key: string) => boolean): Record<string, T> {
-  return Object.fromEntries(Object.entries(table).filter(([key, value]) => isWanted(value, key)));
+function only<T>(table: Record<string, T>, isWanted: (value: T) => boolean): Record<string, T> {
+  return Object.fromEntries(Object.entries(table).filter(([, value]) => isWanted(value)));
 }

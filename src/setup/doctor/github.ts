@@ -1,6 +1,8 @@
 import { gatheringDeadline, look } from "../../app/beat/look.ts";
 import type { Runtime } from "../../app/runtime.ts";
-import { signedIn } from "../../github/account.ts";
+import { isMe } from "../../checks/pulls.ts";
+import type { Config } from "../../config/schema.ts";
+import { loginExists, signedIn } from "../../github/account.ts";
 import { GitHub } from "../../github/client.ts";
 import { causeOf } from "../../github/faults.ts";
 import { ownerVariable } from "../../github/tokens.ts";
@@ -12,19 +14,35 @@ import { fault, ok, type Verdict, warning } from "./verdict.ts";
 
 const EXPIRY_WARNING = 14 * DAY;
 
-/** Each token that the configured repositories need. */
+/** Each token that the configured repositories need, and the logins that the config names. */
 export async function examineTokens(run: Runtime): Promise<Verdict[]> {
   const patterns = run.config.repos?.filter((pattern) => !pattern.startsWith("!"));
   const owners = patterns?.map((pattern) => pattern.replace(/\/.*/, "")) ?? [""];
   const tokenOwners = new Set(owners.map((owner) => (ownerVariable(run.secrets, owner) ? owner : null)));
   const github = new GitHub(run, run.signal);
-  return Promise.all([...tokenOwners].map((owner) => examineToken(github, owner, run.now())));
+  const tokens = await Promise.all([...tokenOwners].map((owner) => examineToken(github, owner, run.now())));
+  const working = [...tokenOwners].find((_, index) => tokens[index]?.level !== "fault");
+  return working === undefined ? tokens : [...tokens, ...(await examineLogins(github, working, run.config.pulls))];
+}
+
+/** A misspelled author hides every pull request of the one that was meant. */
+async function examineLogins(github: GitHub, owner: string | null, rules: Config["pulls"]): Promise<Verdict[]> {
+  const examine = async (key: "authors" | "ignoreAuthors", login: string) => {
+    if (isMe(login) || (await loginExists(github, owner, login))) return [];
+    const verdict = key === "authors" ? fault : warning;
+    return verdict(`pulls.${key} names ${login}, but GitHub has no such login.`, "Correct it in config.yaml.");
+  };
+  const keys = ["authors", "ignoreAuthors"] as const;
+  return Promise.all(keys.flatMap((key) => rules[key].map((login) => examine(key, login)))).then(
+    (verdicts) => verdicts.flat(),
+    (error) => [faultOfCause(causeOf(error), [])],
+  );
 }
 
 async function examineToken(github: GitHub, owner: string | null, now: number): Promise<Verdict> {
   try {
-    const { login, source, expiresAt } = await signedIn(github, owner);
-    const signedInAs = `Signed in as ${login}, with ${source}.`;
+    const { name, source, expiresAt } = await signedIn(github, owner);
+    const signedInAs = `Signed in as ${name}, with ${source}.`;
     if (expiresAt === null) return ok(signedInAs);
     const text = `${signedInAs} It expires in ${formatDuration(expiresAt - now)}.`;
     return expiresAt - now > EXPIRY_WARNING ? ok(text) : warning(text, "Make a new one, and put it in secrets.env.");

@@ -15,8 +15,8 @@ export async function connectGitHub(run: Runtime, guide: Guide) {
     const secrets = typed ? new Secrets({ ...run.env, ...variables }, run.home.secrets) : run.secrets;
     const github = new GitHub({ ...run, secrets }, run.signal);
     try {
-      const { login, source } = await signedIn(github);
-      guide.say(`Signed in to GitHub as ${oneLine(login)}${typed ? "" : `, with ${source}`}.`);
+      const { name, source } = await signedIn(github);
+      guide.say(`Signed in to GitHub as ${oneLine(name)}${typed ? "" : `, with ${source}`}.`);
       // Without the list, repositories can still be typed.
       return { variables, offerRepos: () => recentRepos(github).catch(() => []) };
     } catch (error) {

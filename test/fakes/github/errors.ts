@@ -17,6 +17,12 @@ export function secondaryLimit({ status = 403, retryAfter }: { status?: number; 
   return restError(status, MESSAGES.secondary, retryAfter === undefined ? {} : { "retry-after": String(retryAfter) });
 }
 
+/** GraphQL's secondary limit can come as a 200. */
+function graphqlSecondaryLimit(retryAfter?: number): Reply {
+  const headers: Record<string, string> = retryAfter === undefined ? {} : { "retry-after": String(retryAfter) };
+  return json(200, { errors: [{ type: "RATE_LIMITED", message: MESSAGES.secondary }] }, headers);
+}
+
 export function graphqlLimit(type = "RATE_LIMITED"): Reply {
   return json(200, { errors: [{ type, message: MESSAGES.quota }] });
 }
@@ -25,5 +31,6 @@ export function graphqlLimit(type = "RATE_LIMITED"): Reply {
 export const githubFaults = {
   restLimit: (status = 403): Fault => reply(restError(status, MESSAGES.quota, { "x-ratelimit-remaining": "0" })),
   secondaryLimit: (options?: Parameters<typeof secondaryLimit>[0]): Fault => reply(secondaryLimit(options)),
+  graphqlSecondaryLimit: (retryAfter?: number): Fault => reply(graphqlSecondaryLimit(retryAfter)),
   graphqlLimit: (type?: "RATE_LIMITED" | "RATE_LIMIT"): Fault => reply(graphqlLimit(type)),
 };

@@ -6,6 +6,8 @@ export interface Load {
   requestsToOneEndpoint: number;
   /** GitHub allows about 90 a minute. */
   responseSeconds: number;
+  /** Of those, GraphQL may have 60. */
+  graphqlSeconds: number;
 }
 
 /** The highest load of any 60 seconds. */
@@ -15,6 +17,7 @@ export function busiestMinute(requests: Request[]): Load {
   return {
     requestsToOneEndpoint: Math.max(0, ...counts),
     responseSeconds: peakSum(requests, ({ duration = 0 }) => duration / SECOND),
+    graphqlSeconds: peakSum(requests, ({ method, duration = 0 }) => (method === "POST" ? duration / SECOND : 0)),
   };
 }
 

@@ -18,6 +18,8 @@ export class FakeGitHub extends FakeServer {
   readonly access = this.addToken(this.token);
   /** Answer only at Enterprise Server's paths. */
   enterprise = false;
+  /** The REST API version that heartbeat asks for is no longer served. */
+  versionRetired = false;
   maxConcurrency = 100;
   /** Quota used since `clearLog`, by all tokens. */
   spent = { rest: 0, points: 0 };
@@ -70,6 +72,7 @@ export class FakeGitHub extends FakeServer {
       return this.charge("points", access, access.graphql, answerGraphql(request, world, access));
     }
     if (request.method !== "GET" || !request.path.startsWith(restPrefix)) return restError(404, "Not Found");
+    if (this.versionRetired) return restError(410, "Gone");
     const base = `http://${request.headers.host}${restPrefix}`;
     const call = { request, world, access, base, path: request.path.slice(restPrefix.length) };
     return this.charge("rest", access, access.rest, answerRest(call));

@@ -35,9 +35,14 @@ export interface Paging {
   before?: string | null;
 }
 
-export function connection<Item>(items: Item[], paging: Paging, toNode: (item: Item) => unknown): Node {
-  let start = paging.after ? positionOf(paging.after) + 1 : 0;
-  let end = paging.before ? positionOf(paging.before) : items.length;
+/** As on GitHub, a cursor keeps its place among `all` when items before it leave the list. */
+export function connection<Item>(items: Item[], paging: Paging, toNode: (item: Item) => unknown, all?: Item[]): Node {
+  const places = all && new Map(all.map((item, index) => [item, index]));
+  const positions = items.map((item, index) => places?.get(item) ?? index);
+  const countUpTo = (position: number) => positions.filter((other) => other <= position).length;
+  const cursorAt = (index: number) => btoa(`cursor:${positions[index]}`);
+  let start = paging.after ? countUpTo(positionOf(paging.after)) : 0;
+  let end = paging.before ? countUpTo(positionOf(paging.before) - 1) : items.length;
   if (paging.first != null) end = Math.min(end, start + paging.first);
   if (paging.last != null) start = Math.max(start, end - paging.last);
   const shown = items.slice(start, end);
@@ -52,10 +57,6 @@ export function connection<Item>(items: Item[], paging: Paging, toNode: (item: I
       endCursor: shown.length > 0 ? cursorAt(end - 1) : null,
     },
   };
-}
-
-function cursorAt(position: number): string {
-  return btoa(`cursor:${position}`);
 }
 
 function positionOf(cursor: string): number {

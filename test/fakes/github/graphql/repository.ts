@@ -69,8 +69,11 @@ function gitFields(context: Context, repo: Repo): Node {
 
 function listFields(context: Context, repo: Repo, labels?: string[]): Node {
   const list = (items: Issue[], filter: IssueFilter) =>
-    connection(select(items, { labels, ...filter, ...filter.filterBy }), filter, (item) =>
-      issueOrPullNode(context, item),
+    connection(
+      select(items, { labels, ...filter, ...filter.filterBy }),
+      filter,
+      (item) => issueOrPullNode(context, item),
+      select(items, { orderBy: filter.orderBy }),
     );
   return {
     pullRequests: (filter: IssueFilter) => {
@@ -90,7 +93,7 @@ function select(items: Issue[], { states, labels, orderBy }: IssueFilter): Issue
   const time = (item: Issue) => (orderBy?.field === "UPDATED_AT" ? item.updatedAt : item.createdAt);
   const selected = items
     .filter((item) => !states || states.includes(item.state))
-    .filter((item) => !labels || labels.some((wanted) => item.labels.includes(wanted)))
+    .filter((item) => !labels || labels.some((wanted) => [...item.labels, ...item.formerLabels].includes(wanted)))
     .sort((one, other) => time(one) - time(other));
   return orderBy?.direction === "DESC" ? selected.reverse() : selected;
 }
