@@ -23,7 +23,7 @@ test.for([
   const { box, repo, beat } = await watching({ pulls: { staleAfter: "7d" } });
   repo.pull({ ago: 8 * DAY });
   await beat();
-  box.config({ repos: ["acme/app"], pulls });
+  box.writeConfig({ repos: ["acme/app"], pulls });
   expect((await beat()).ended).toMatchObject([{ dropped }]);
 });
 

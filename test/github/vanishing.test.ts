@@ -24,7 +24,9 @@ describe("a repository that vanishes from a glob", () => {
     const [{ id }] = (await box.check()).json.findings;
     await box.run(["mute", id]);
     box.env.GH_TOKEN = PUBLIC_ONLY;
-    const { json, sent } = await box.check();
+    const before = box.telegram.messages.length;
+    const { json } = await box.check();
+    const sent = box.telegram.messages.slice(before);
     expect(json).toMatchObject({ resolved: [], dropped: [], findings: [{ id, muted: true }] });
     expect(named(json.unchecked)).toEqual(["acme/app"]);
     expect(sent.filter(({ silent }) => !silent)).toMatchObject([{ text: expect.stringContaining("Vanished") }]);
@@ -40,7 +42,7 @@ describe("a repository that vanishes from a glob", () => {
     const observation = await beat();
     expect([causes(observation), observation.ended]).toEqual([["acme/app vanished"], []]);
     expect(github.requestsTo("/repos/acme/app")).toEqual([]);
-    box.config({ repos: ["acme/*", "!acme/app"] });
+    box.writeConfig({ repos: ["acme/*", "!acme/app"] });
     expect(await beat()).toMatchObject({ unchecked: [], ended: [{ dropped: "the config no longer watches it" }] });
   });
 

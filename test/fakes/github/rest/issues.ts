@@ -7,7 +7,7 @@ import { type Call, ok, page, type RepoRoute } from "./call.ts";
 import { describeSource, describeUser } from "./shapes.ts";
 
 export const issueRoutes: RepoRoute[] = [
-  [/^\/pulls$/, "pulls", (call, repo) => page(call, inWantedState(call, repo.pulls), describePull)],
+  [/^\/pulls$/, "pulls", listPulls],
   [/^\/pulls\/(\d+)$/, "pulls", getPull],
   [/^\/pulls\/(\d+)\/comments$/, "pulls", listReviewComments],
   [/^\/issues$/, "issues", listIssues],
@@ -18,6 +18,14 @@ export const issueRoutes: RepoRoute[] = [
 function inWantedState<Item extends Issue>({ request }: Call, items: Item[]): Item[] {
   const wanted = request.query.get("state") ?? "open";
   return items.filter((item) => wanted === "all" || stateOf(item) === wanted).sort((one, other) => other.id - one.id);
+}
+
+/** `head` is `owner:branch`. */
+function listPulls(call: Call, repo: Repo): Reply {
+  const head = call.request.query.get("head");
+  const headOf = ({ fork = repo.fullName, branch }: Pull) => `${fork?.split("/")[0]}:${branch}`;
+  const pulls = inWantedState(call, repo.pulls).filter((pull) => head === null || sameName(head, headOf(pull)));
+  return page(call, pulls, describePull);
 }
 
 /** Pull requests are issues here, and an item must have every one of the labels. */
@@ -72,6 +80,7 @@ function describePull(pull: Pull): object {
   return {
     ...describeIssue(pull),
     pull_request: undefined,
+    merged_at: pull.mergedAt && timestamp(pull.mergedAt),
     head: { ref: pull.branch, sha: pull.head.sha, repo: describeSource(repo, fork) },
     base: { ref: repo.defaultBranch, repo: describeSource(repo, repo.fullName) },
   };

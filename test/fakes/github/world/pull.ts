@@ -53,6 +53,7 @@ export class Pull extends Issue {
   readonly fork: string | null | undefined;
   draft: boolean;
   head: Commit;
+  mergedAt: number | null = null;
   /** UNKNOWN is what GitHub says while it works the answer out. */
   mergeable: "MERGEABLE" | "CONFLICTING" | "UNKNOWN" = "MERGEABLE";
   /** Its base branch requires an approval. */
@@ -134,6 +135,7 @@ export class Pull extends Issue {
 
   merge(): this {
     this.state = "MERGED";
+    this.mergedAt = this.repo.world.clock.now();
     return this.touch();
   }
 }
