@@ -1,21 +1,38 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { createHttp } from "../../src/system/http.ts";
-import { FakeHealthchecks, serve } from "../support/index.ts";
+import { FakeHealthchecks, faults, serve } from "../support/index.ts";
 
 const GZIP = { "content-encoding": "gzip" };
 const TOO_MUCH = Buffer.alloc(33 * 1024 * 1024);
 
-async function fetchReply(status, headers, body) {
+async function ask(method, fault, timeout = 30_000) {
   const server = await serve(new FakeHealthchecks());
-  server.fail(({ response }) => void response.writeHead(status, headers).end(body));
+  server.fail(fault);
   const http = createHttp({ httpProxy: "", httpsProxy: "", noProxy: "" });
   onTestFinished(() => http.close());
-  return http.send({ url: server.pingUrl, timeout: 30_000 });
+  return http[method]({ url: server.pingUrl, timeout });
 }
+
+const fetchReply = (status, headers, body) => ask("send", faults.reply({ status, headers, body }));
+
+test("a stream has no limit on its size, and gives a redirect without following it", async () => {
+  const large = await ask("open", faults.reply({ status: 200, body: TOO_MUCH }));
+  expect((await buffer(large.body)).length).toBe(TOO_MUCH.length);
+  const moved = await ask("open", faults.reply({ status: 302, headers: { location: "/elsewhere" } }));
+  expect([moved.status, moved.headers.location]).toEqual([302, "/elsewhere"]);
+});
+
+test.each([
+  ["cut", faults.cutBody, 30_000],
+  ["timeout", faults.slowDrip(5000), 200],
+])("a stream that does not arrive whole ends in the fault %s", async (fault, cause, timeout) => {
+  await expect(ask("open", cause, timeout).then(({ body }) => buffer(body))).rejects.toMatchObject({ fault });
+});
 
 test("a packed reply is unpacked, and a 304 has nothing to unpack", async () => {
   expect((await fetchReply(200, GZIP, gzipSync("größe"))).text).toBe("größe");

@@ -3,7 +3,7 @@ import { readFeedback } from "../../github/feedback.ts";
 import { Graph } from "../../github/graph.ts";
 import { ownerOf } from "../../github/names.ts";
 import type { FindingItem } from "../../ledger/report.ts";
-import { explain } from "../../system/errors.ts";
+import { errorMessage } from "../../system/errors.ts";
 import { createHttp } from "../../system/http.ts";
 import { anySignal } from "../../system/signals.ts";
 import type { Context } from "../context.ts";
@@ -22,11 +22,13 @@ export async function fetchReading(caller: Caller, job: FailedJob, tries: number
 }
 
 export function fetchFeedback(caller: Caller, { scope, finding }: FindingItem, time: number): Promise<Feedback> {
-  return withGitHub(caller, time, (_, github) =>
-    readFeedback(new Graph(github, ownerOf(scope.repo ?? "")), finding.target.feedback ?? []).catch((error) => ({
-      fault: explain(error),
-    })),
-  );
+  return withGitHub(caller, time, async (_, github, signal) => {
+    try {
+      return await readFeedback(new Graph(github, ownerOf(scope.repo ?? "")), finding.target.feedback ?? []);
+    } catch (error) {
+      return { fault: signal.aborted ? "GitHub did not answer in time" : errorMessage(error) };
+    }
+  });
 }
 
 async function withGitHub<T>(
