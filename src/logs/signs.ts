@@ -40,8 +40,8 @@ const SIGNS: [Role, RegExp][] = [
       /^(?:[✓✔√✅○↓]|ok\b|(?:--- |\[ *)?(?:X?PASS(?:ED)?|SKIP(?:PED)?|XFAIL|OK|RUN)\b|=== (?:RUN|PAUSE|CONT|NAME)|\(pass\))/,
       /(?:\.\.\. ?(?:ok|ignored|skipped\b.*)|\.{3}(?:Passed|Skipped)| (?:PASSED|SKIPPED|XFAIL|XPASS|STARTED|UP-TO-DATE)\b.*)$/,
       /^Test (?:[Cc]ase|[Ss]uite) .* (?:passed|started)\b|^test result: ok|^[\d.]+s (?:call|setup|teardown) |^\? +\S+\s+\[no test/,
-      /^(?:(?:go: )?[Dd]ownload(?:ing|ed)|Compiling|Checking|Collecting|Unpacking|Setting up|Installing|Requirement already|Get:\d+) /,
-      /^(?:##\[(?:endgroup|debug|command)\]|\[command\]|(?:DONE [\d.]+s|CACHED|CANCELED)$|(?:extracting )?sha256:)|\[ *\d+%\]$/,
+      /^(?:(?:go: )?[Dd]ownload(?:ing|ed)|Compiling|Checking|Collecting|Unpacking|Setting up|Installing|Requirement already|Get:\d+) (?!.* failed\b)/,
+      /^(?:##\[(?:endgroup|debug|command)\]|\[command\]|(?:DONE [\d.]+s|CACHED|CANCELED)$|(?:extracting )?sha256:)|\[(?<!(?:FAILED|ERROR) +\[) *\d+%\]$/,
       /^(?:at |File "|from |\d+: )\S?.*(?:node_modules|node:|site-packages|\/lib\/python|\/rustc\/|\/gems\/|<anonymous>\)$)/,
       /^at (?:java|jdk|sun|kotlin|org\.(?:junit|gradle|apache\.maven))|^\d+: +(?:0x|<|_*rust|core::|std::)|^\.\.\. \d+ more/,
       /^(?:info Visit|A complete log of|For more information|note: run with|> Run with|> Get more help|\* Try:|-> \[Help|\[Help \d)/,
@@ -53,7 +53,7 @@ const SIGNS: [Role, RegExp][] = [
     "exit",
     anyCaseOf(
       /^(?:error:? |\W*ELIFECYCLE\W* )?(?:process completed|command failed|the process .* failed|exit(?:ed|ing)?|script .* exited)(?: with)?(?: exit)? (?:code|status):? (?!13[479]\b)\d+\.?$/,
-      /^g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving)|ELIFECYCLE|^(?:code \d+|command failed|lifecycle script .* failed.*|(?:path|workspace|location|command) \S.*)$/,
+      /^g?make(?:\[\d+\])?: (?:\*\*\* \[.*\] Error \d+|Leaving)|ELIFECYCLE|^(?:command failed|lifecycle script .* failed.*)$/,
       /^\W*(?:(?:build|test|archive) fail(?:ed|ure)(?: in [\w ]+| with an exception)?|fail(?:ed|ures?)?|failure: build failed.*|errors?)\W*$/,
       /^error: (?:test (?:run )?failed|could not compile|aborting due|recipe .* failed|process didn't exit)|^ninja: build stopped|^- exit code/,
       /^(?:error:? +)?(?:command\b.* (?:exited \(\d+\)|failed with exit code \d+)|run failed: command)|^nox > .*failed|^issues found$/,
@@ -89,7 +89,7 @@ const SIGNS: [Role, RegExp][] = [
       // pytest, unittest, Vitest, nextest, Go, gotestsum, Ginkgo, GoogleTest, Bun
       /^(?:FAILED|ERROR) \S+(?:::|\.py\b)|^(?:FAIL|ERROR): \w+ \(|^(?:--- |=== )?FAIL:? +\S|^\[ *FAIL(?:ED)? *\] +\D|^\(fail\) /,
       // Jest, Mocha, Playwright, RSpec, PHPUnit, ExUnit, TAP, .NET
-      /^● \S|^[✕✗✘] (?!\[ERROR)\S|^[×✖] .*\d ?m?s\)?$|^\d+\) \S|^rspec \S+ # |^not ok \d+ (?!.*# (?:TODO|SKIP))|^Failed \S+.* \[[<\d ]+m?s\]$/,
+      /^● (?!\w+ Warning|\S+\.service)\S|^[✕✗✘] (?!\[ERROR)\S|^[×✖] .*\d ?m?s\)?$|^\d+\) \S|^rspec \S+ # |^not ok \d+ (?!.*# (?:TODO|SKIP))|^Failed \S+.* \[[<\d ]+m?s\]$/,
       // Cargo, Gradle, Surefire, XCTest, CTest
       /^test \S.* \.\.\. FAILED|^\S.* > .* FAILED$|^\S+::\S.* FAILED|<<< (?:FAILURE|ERROR)!|^[A-Z]\w+\.\w+:\d+(?:->\S+)? \S|^Test [Cc]ase .* failed|: error: (?:-\[|\w+\.test)|^\d+ - \S+ \((?:Failed|Timeout|SEGFAULT)/,
     ),
@@ -141,6 +141,8 @@ const SIGNS: [Role, RegExp][] = [
   ],
 ];
 
+/** A line that the runner marks as an error is one, unless its form says more. */
+const VAGUE: Role[] = ["trouble", "place", "warning", "noise", "other"];
 /** Every sign is near a line's start, and this bounds the time that a pattern can take. */
 const LONGEST_MATCH = 400;
 
@@ -151,8 +153,8 @@ export function coreOf(text: string): string {
 
 export function roleOf(text: string, core: string): Role {
   if (text.startsWith("##[warning]")) return "warning";
+  if (/^npm (?:ERR!|error) (?:code \d|(?:path|workspace|location|command) )/.test(text)) return "exit";
   const role = SIGNS.find(([, pattern]) => pattern.test(core))?.[0] ?? "other";
-  if (role !== "other" && role !== "trouble") return role;
-  if (text.startsWith("##[error]")) return "error";
-  return /^(?:\[ERROR\]|npm (?:ERR!|error))/.test(text) ? "trouble" : role;
+  if (text.startsWith("##[error]") && core && VAGUE.includes(role)) return "error";
+  return role === "other" && /^(?:\[ERROR\]|npm (?:ERR!|error))/.test(text) ? "trouble" : role;
 }

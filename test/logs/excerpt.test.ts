@@ -72,6 +72,8 @@ describe("a job's steps", () => {
     "Input required and not supplied: path",
     "The action 'Run the suite' has timed out after 10 minutes.",
     "The operation was canceled.",
+    "Path does not exist: dist",
+    "Downloading the toolchain took too long",
     "Process completed with exit code 137.",
   ])("the runner's own word is the why: %s", async (message) => {
     expect((await explain(jobLog(step("./work", `${filler(50)}\n##[error]${message}`)))).why).toBe(message);
