@@ -28,7 +28,7 @@ test("threads and reviews are shown comment by comment, without drafts or creden
   const { threads, sha, excerpt, missing } = await view();
   const place = { id: threads[0].id, path: "src/login.ts", line: 12, trusted: true };
   expect(threads).toMatchObject([
-    { ...place, author: "reviewer", text: "This leaks [31mPASSWORD=[secret]\nhere." },
+    { ...place, author: "reviewer", text: "This leaks PASSWORD=[secret]\nhere." },
     { ...place, author: "lead", text: "Agreed." },
     { path: null, line: null, author: "lead", text: "Add a test.", url: expect.stringContaining(pull.url) },
   ]);

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Comment } from "../../github/feedback.ts";
 import type { FindingItem } from "../../ledger/report.ts";
 import { findingForAgent, type Readership, type ReportedFinding, reportedFinding } from "../../report/json.ts";
@@ -30,7 +31,8 @@ export function composeView(item: FindingItem, material: Material, { untrusted }
   const finding = untrusted ? reportedFinding(item, { untrusted }) : findingForAgent(item);
   const isWithheld = Boolean(target.byStranger) && !untrusted;
   const log = reading && "excerpt" in reading ? reading : null;
-  const safe = (text: string) => hideCredentials(redact(printable(text.replaceAll("\r\n", "\n")))).trim();
+  const safe = (text: string) =>
+    hideCredentials(redact(printable(stripVTControlCharacters(text).replaceAll("\r\n", "\n")))).trim();
   const comments = (feedback && "comments" in feedback ? feedback.comments : []).map((comment) => ({
     ...comment,
     // Whoever opens a pull request names its files.
