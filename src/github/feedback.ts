@@ -12,6 +12,7 @@ export interface Comment {
   /** The node id of its thread or review, so the comments of one thread share it. */
   id: string;
   path: string | null;
+  /** Null also where the code has changed since. */
   line: number | null;
   author: string | null;
   text: string;
@@ -31,7 +32,6 @@ const thread = z.object({
   id: z.string(),
   path: z.string(),
   line: z.number().nullable(),
-  originalLine: z.number().nullable(),
   comments: z.object({ nodes: z.array(comment.nullable()), pageInfo: z.object({ hasNextPage: z.boolean() }) }),
 });
 const review = comment.extend({ id: z.string() });
@@ -42,7 +42,7 @@ export async function readFeedback(graph: Graph, ids: string[]): Promise<{ comme
   const query = buildQuery(
     (bind) => `nodes(ids: ${bind(ids.slice(0, MOST_IDS), "[ID!]!")}) {
       ... on PullRequestReviewThread {
-        id path line originalLine comments(first: ${MOST_COMMENTS}) { pageInfo { hasNextPage } nodes { ${COMMENT} } }
+        id path line comments(first: ${MOST_COMMENTS}) { pageInfo { hasNextPage } nodes { ${COMMENT} } }
       }
       ... on PullRequestReview { id ${COMMENT} }
     }`,
@@ -50,8 +50,7 @@ export async function readFeedback(graph: Graph, ids: string[]): Promise<{ comme
   const nodes = (await graph.ask(query, reply)).nodes.filter((node) => node !== null);
   const comments = nodes.flatMap((node) => {
     if (!("comments" in node)) return submitted(node, { id: node.id, path: null, line: null });
-    // A thread on code that has changed since has no line any more.
-    const place = { id: node.id, path: node.path, line: node.line ?? node.originalLine };
+    const place = { id: node.id, path: node.path, line: node.line };
     return node.comments.nodes.flatMap((each) => submitted(each, place));
   });
   const isCut = nodes.some(
