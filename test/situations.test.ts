@@ -83,7 +83,10 @@ const ONE_FINDING = {
     "timed out": [runs("timed_out"), `main · ${FAILED} · timed out`],
     "invalid workflow file": [(repo) => repo.run("startup_failure", { name: null }), "main · CI · could not start"],
     "nightly cancelled four nights running": [
-      (repo) => [repo.run("success", nightly(5)), [4, 3, 2, 1].map((days) => repo.run("cancelled", nightly(days)))],
+      (repo) => [
+        repo.run("success", nightly(5)),
+        [4, 3, 2, 1].map((days) => repo.run("cancelled", { ...nightly(days), timedOut: days > 1 })),
+      ],
       "main · Nightly · keeps being cancelled, as on a job timeout",
     ],
     "schedule switched off for inactivity": [

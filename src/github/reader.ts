@@ -18,7 +18,7 @@ export interface Resource<T> {
 type Answer = Reply | GitHubError;
 
 /** As the methods of those names; a number is the `maxAge` of `recall`. */
-type Freshness = "once" | "watch" | number;
+export type Freshness = "once" | "watch" | number;
 
 interface Content {
   etag?: string;
@@ -43,6 +43,11 @@ export function resource<T>(
   const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
   const query = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
   return { path: given.length > 0 ? `${path}?${query}` : path, schema };
+}
+
+/** A branch's or a file's name as part of an address. */
+export function encodePath(name: string): string {
+  return name.split("/").map(encodeURIComponent).join("/");
 }
 
 /** For a request that is sent now and awaited later, or never. */
@@ -85,6 +90,11 @@ export class Reader {
   /** For what may be up to `maxAge` old. */
   async recall<T>(resource: Resource<T>, maxAge: number): Promise<T> {
     return (await this.read(maxAge, resource)).value as T;
+  }
+
+  /** Whether its reply will be from the start of the beat. */
+  wasAskedAhead({ path }: Resource<unknown>): boolean {
+    return this.sentAhead.has(path);
   }
 
   /** Every page of a list that comes `PAGE_SIZE` at a time. */

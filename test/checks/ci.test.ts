@@ -6,7 +6,8 @@ const subjects = ({ findings }) => findings.map(({ subject }) => subject);
 const onMain =
   (...steps) =>
   (repo) => {
-    for (const [outcome, event] of steps.map((step) => step.split(" "))) repo.run(outcome, { event });
+    for (const [outcome, event] of steps.map((step) => step.split(" ")))
+      repo.run(outcome, { event, timedOut: event === "schedule" });
   };
 const PULL = "#1 Fix login";
 
@@ -42,7 +43,7 @@ const FIRST_BEATS = {
     ["main"],
   ],
   "a run queued for an hour": [(repo) => repo.run("queued"), []],
-  "a run that waits days for approval": [(repo) => repo.run("waiting", { ago: 2 * DAY }), []],
+  "a run that waits days for approval": [(repo) => repo.run("waiting", { ago: 2 * DAY }), ["main"]],
   "a run stuck in the queue, though later ones ran": [
     (repo) => [repo.run("queued", { ago: DAY }), repo.run("success")],
     [],
@@ -81,7 +82,10 @@ const FIRST_BEATS = {
     (repo) => [repo.run("failure"), repo.run("success", { workflow: "Lint", commit: repo.push() })],
     ["main"],
   ],
-  "a pull request that was red at an earlier head": [(repo) => [repo.pull().run("failure"), repo.pulls[0].push()], []],
+  "a pull request that was red at an earlier head": [
+    (repo) => [repo.pull().run("failure"), repo.pulls[0].push()],
+    [PULL],
+  ],
   "a pull request from main is not blamed for main": [
     (repo) => [repo.pull({ branch: "main" }), repo.run("failure", { event: "schedule" })],
     ["main"],
@@ -248,7 +252,7 @@ describe("what cannot be told is unchecked", () => {
   test("more runs within ci.recent than are read, until beats have caught up", async () => {
     const { repo, clock, beat } = await watching();
     repo.run("failure", { workflow: "Nightly", event: "schedule", ago: HOUR });
-    bury(repo, 2100);
+    bury(repo, 5050);
     expect(await beat()).toMatchObject({ findings: [{ subject: "main" }], unchecked: [{ key: "too-many-runs" }] });
     clock.advance(DAY);
     expect(await beat()).toMatchObject({ findings: [{ subject: "main" }], unchecked: [] });
@@ -261,6 +265,6 @@ describe("what cannot be told is unchecked", () => {
     repo.pull().thread();
     const { findings, unchecked } = await beat();
     expect(findings.map(({ check }) => check)).toEqual(["ci", "reviews"]);
-    expect(unchecked).toMatchObject([{ check: "ci", key: "no-rollup" }]);
+    expect(unchecked).toMatchObject([{ check: "ci", key: "hidden-checks", isSilent: true }]);
   });
 });

@@ -1,77 +1,148 @@
 import { basename } from "node:path";
-import type { Job, Workflow } from "../../github/actions.ts";
-import type { Layout } from "../../github/repository.ts";
-import type { Finding } from "../../ledger/types.ts";
+import type { Run } from "../../github/actions.ts";
+import type { Cause, Finding } from "../../ledger/types.ts";
 import { someOf } from "../../system/text.ts";
 import { pullTarget } from "../pulls.ts";
-import type { ExternalVerdict } from "./external.ts";
+import type { Trouble } from "./evidence.ts";
+import type { Facts } from "./facts.ts";
+import { workflowOf } from "./judge/counting.ts";
+import { UNNAMED } from "./judge/external.ts";
+import type { Judged } from "./judge/judge.ts";
+import type { BlindSpot, Verdict } from "./judge/types.ts";
+import { parseKey } from "./keys.ts";
 import type { Place } from "./places.ts";
 import { isLockout } from "./runs.ts";
-import { keyOf, type Trouble, type Verdict } from "./verdicts.ts";
 
-const NOTES: Record<string, string> = { timed_out: "timed out", startup_failure: "could not start" };
+const BY_TYPE: Partial<Record<Trouble["type"], string>> = {
+  cancelled: "keeps being cancelled, as on a job timeout",
+  queued: "still queued, is a runner down?",
+  stopped: "its schedule has stopped running",
+  "switched-off": "GitHub switched its schedule off for inactivity",
+};
+const BY_STATE: Record<string, string> = { timed_out: "timed out", startup_failure: "could not start" };
 
-export interface Particulars {
-  workflow: Workflow | null;
-  jobs: Job[];
-  isTag: boolean;
+/** Puts a judgement into words. */
+export function describe(facts: Facts, judged: Judged): { findings: Finding[]; blindSpot: Cause | null } {
+  const troubles = judged.verdicts.map((verdict) =>
+    verdict.trouble.type === "approval"
+      ? describeApproval(verdict, facts, judged)
+      : describeTrouble(verdict, facts, judged),
+  );
+  const external = judged.external.map((each) => describeExternal(each, facts, judged));
+  return { findings: [...troubles, ...external], blindSpot: describeBlindSpots(judged.blindSpots) };
 }
 
-export function describeTrouble({ key, place, trouble }: Verdict, particulars: Particulars, layout: Layout): Finding {
-  const { run, mark, since } = trouble;
-  const [job, ...otherJobs] = particulars.jobs;
-  const name = particulars.workflow?.name ?? run.name ?? basename(run.path);
-  const path = [isLockout(run) ? "Actions" : name || "workflow", job?.name, job?.step].filter(Boolean).join(" › ");
-  const notes = [noteOn(trouble), otherJobs.length > 0 && `${otherJobs.length + 1} jobs failed`];
-  const { kind, target } = locate(place, particulars.isTag || run.event === "release");
+function describeTrouble({ key, place, trouble }: Verdict, facts: Facts, judged: Judged): Finding {
+  const { type, mark, since } = trouble;
+  const { url } = facts.layout;
+  const workflowId = Number(parseKey(key).topic);
+  const run = trouble.runs.at(-1);
+  const [job, ...otherJobs] = (type === "failed" && run?.failedJobs) || [];
+  const path = [nameOf(workflowId, run, facts), job?.name, job?.step].filter(Boolean).join(" › ");
+  const notes = [
+    BY_TYPE[type] ?? BY_STATE[run?.state ?? ""] ?? BY_STATE[job?.state ?? ""],
+    otherJobs.length > 0 && `${otherJobs.length + 1} jobs failed`,
+    run?.event === "merge_group" && "in the merge queue",
+    place.kind === "merged" && "after the merge",
+  ];
+  const { kind, target } = locate(place, run, facts, judged);
+  const shown = type === "stopped" ? undefined : run;
+  const file = encodeURIComponent(basename(workflowOf(workflowId, run, facts)?.path ?? run?.path ?? ""));
   return {
     key,
     kind,
-    target: { ...target, run: { id: run.id, sha: run.sha, job: job?.id, step: job?.step ?? undefined } },
+    target: { ...target, run: shown && { id: shown.id, sha: shown.sha, job: job?.id, step: job?.step ?? undefined } },
     detail: [path, ...notes].filter(Boolean).join(" · "),
-    url: job?.url ?? `${layout.url}/actions/runs/${run.id}`,
+    url: job?.url ?? (shown ? `${url}/actions/runs/${shown.id}` : `${url}/actions/workflows/${file}`),
     since,
     marks: [mark],
-    lineage: run.own && run.branch ? `${run.workflowId} ${run.branch}` : undefined,
+    lineage: lineageOf(key, place, run, facts),
   };
 }
 
-function noteOn({ type, run }: Trouble): string | undefined {
-  if (type === "cancelled") return "keeps being cancelled, as on a job timeout";
-  if (type === "queued") return "still queued, is a runner down?";
-  return NOTES[run.state];
-}
-
-export function describeSwitchedOff(workflow: Workflow, layout: Layout): Finding {
-  const branch = layout.defaultBranch ?? "";
-  return {
-    key: keyOf({ kind: "watched", name: branch }, workflow.id),
-    kind: "watched",
-    target: { branch },
-    detail: `${workflow.name} · GitHub switched its schedule off for inactivity`,
-    url: `${layout.url}/actions/workflows/${encodeURIComponent(basename(workflow.path))}`,
-    since: null,
-    marks: ["switched-off"],
-  };
-}
-
-export function describeExternal({ key, place, failure }: ExternalVerdict, layout: Layout): Finding {
-  const { names, url, since } = failure;
-  const page =
-    place.kind === "pull" ? `${place.pull.url}/checks` : `${layout.url}/commits/${encodeURIComponent(place.name)}`;
+function describeApproval({ key, place, trouble }: Verdict, facts: Facts, judged: Judged): Finding {
+  const { runs, mark, since } = trouble;
+  const [run] = runs;
+  const workflows = new Set(runs.map((each) => nameOf(each.workflowId, each, facts)));
+  const waitedFor = runs.flatMap((each) => (each.state === "waiting" && facts.details.environments(each)) || []);
+  const environments = new Set(waitedFor.filter(({ needsPerson }) => needsPerson).map(({ name }) => name));
+  const purpose = environments.size > 0 ? ` to deploy to ${someOf([...environments], 3)}` : "";
+  const { kind, target } = locate(place, run, facts, judged);
   return {
     key,
-    ...locate(place, false),
-    detail: someOf(names, 3) || "another CI service",
-    // A status links wherever its author likes.
-    url: url && /^https?:\/\//.test(url) && URL.canParse(url) ? url : page,
+    kind: kind === "watched" || kind === "release" ? "blocker" : "obstacle",
+    target: { ...target, run: run && { id: run.id, sha: run.sha } },
+    detail: `${someOf([...workflows], 3)} · awaits approval${purpose}`,
+    url: `${facts.layout.url}/actions/runs/${run?.id}`,
     since,
-    marks: names.length > 0 ? names : ["failed"],
+    marks: [mark],
+    lineage: lineageOf(key, place, run, facts),
   };
 }
 
-function locate(place: Place, isRelease: boolean): Pick<Finding, "kind" | "target"> {
-  if (place.kind === "pull") return { kind: "pull", target: pullTarget(place.pull) };
-  if (place.kind === "watched") return { kind: "watched", target: { branch: place.name } };
-  return { kind: isRelease ? "release" : "branch", target: { branch: place.name } };
+function describeExternal({ key, place, failure }: Judged["external"][number], facts: Facts, judged: Judged): Finding {
+  const { names, marks, url, since } = failure;
+  const page = "pull" in place ? `pull/${place.pull.number}/checks` : `commits/${encodeURIComponent(place.name)}`;
+  return {
+    key,
+    ...locate(place, undefined, facts, judged),
+    detail: someOf(names, 3) || "another CI service",
+    // A status links wherever its author likes.
+    url: url && /^https?:\/\//.test(url) && URL.canParse(url) ? url : `${facts.layout.url}/${page}`,
+    since,
+    marks: names.length > 0 ? names.map((name) => (Object.hasOwn(marks, name) && marks[name]) || name) : [UNNAMED],
+    lineage: lineageOf(key, place, undefined, facts),
+  };
+}
+
+function describeBlindSpots(spots: BlindSpot[]): Cause | null {
+  if (spots.length === 0) return null;
+  const whats = new Set(spots.map(({ what }) => what));
+  const places = new Set(spots.map(({ place }) => ("pull" in place ? `#${place.pull.number}` : place.name)));
+  return {
+    key: "hidden-checks",
+    reason: `This token cannot see ${[...whats].join(" or ")} on ${someOf([...places], 5)}`,
+    mend: "The gh login or a classic token can.",
+    needsUser: false,
+    isSilent: true,
+    hidesOnly: spots.map(({ key }) => key),
+  };
+}
+
+function nameOf(workflowId: number, run: Run | undefined, facts: Facts): string {
+  if (run && isLockout(run)) return "Actions";
+  return (workflowOf(workflowId, run, facts)?.name ?? run?.name ?? basename(run?.path ?? "")) || "workflow";
+}
+
+/** It lets the ledger follow a finding from a branch to its pull request, and through a rename of the default branch. */
+function lineageOf(
+  key: string,
+  place: Place,
+  run: Run | undefined,
+  { layout, renamedFrom }: Facts,
+): string | undefined {
+  const branch = "name" in place ? place.name : place.kind === "pull" && run?.own && run.branch;
+  if (!branch) return undefined;
+  return `${parseKey(key).topic} ${(branch === layout.defaultBranch && renamedFrom) || branch}`;
+}
+
+function locate(place: Place, run: Run | undefined, facts: Facts, judged: Judged): Pick<Finding, "kind" | "target"> {
+  if (place.kind === "pull") {
+    return { kind: "pull", target: { ...pullTarget(place.pull), pushedAt: judged.pushedAt.get(place.pull.number) } };
+  }
+  if (place.kind === "merged") {
+    return {
+      kind: "release",
+      target: { pull: place.pull, branch: run?.branch ?? undefined, fork: run?.fork, sha: run?.sha },
+    };
+  }
+  // Of a branch that is not watched, only its runs tell the newest commit.
+  const onRef = facts.runs.filter((each) => each.own && each.branch === place.name);
+  const sha = facts.places.headOf(place)?.sha ?? onRef.at(-1)?.sha;
+  const target = { branch: place.name, sha, pushedAt: onRef.find((each) => each.sha === sha)?.createdAt };
+  if (place.kind === "watched") return { kind: "watched", target };
+  return {
+    kind: run?.event === "release" || facts.details.ref(place.name, run) === "tag" ? "release" : "branch",
+    target,
+  };
 }

@@ -1,5 +1,8 @@
-import type { Run } from "../../github/actions.ts";
-import { MINUTE } from "../../system/duration.ts";
+import { type Run, verdictOf } from "../../github/actions.ts";
+import { HOUR, MINUTE } from "../../system/duration.ts";
+
+export const CANCELLED_IN_A_ROW = 3;
+const LONGEST_WAIT = 2 * HOUR;
 
 export type Moment = Pick<Run, "createdAt" | "id">;
 
@@ -24,12 +27,43 @@ export function byWorkflow(runs: Run[]): Map<number, Run[]> {
   return groupRuns(runs, (run) => run.workflowId);
 }
 
+/** A lane is one workflow's runs for one event on one branch. */
+export function laneOf({ workflowId, event, branch, fork }: Pick<Run, "workflowId" | "event" | "branch" | "fork">) {
+  return `${workflowId} ${event} ${branch} ${fork}`;
+}
+
+export function lanesOf(runs: Run[]): Run[][] {
+  return [...groupRuns(runs, laneOf).values()];
+}
+
 /** The later of two sightings of one run. A re-run leaves the verdict as it was until it gives one of its own. */
 export function merged(known: Run | undefined, seen: Run): Run {
   if (!known) return seen;
   const isStale = (seen.attempt - known.attempt || seen.updatedAt - known.updatedAt) < 0;
   const [earlier, later] = isStale ? [seen, known] : [known, seen];
-  return later.verdict || !earlier.verdict ? later : { ...later, verdict: earlier.verdict };
+  if (!earlier.verdict) return later;
+  const isNewVerdict = verdictOf(later.state) && (later.attempt !== earlier.attempt || later.state !== earlier.state);
+  if (isNewVerdict) return later;
+  return { ...later, verdict: later.verdict ?? earlier.verdict, failedJobs: later.failedJobs ?? earlier.failedJobs };
+}
+
+/** Of the runs that GitHub starts without a workflow file, only Pages builds are CI: not Dependabot's or Copilot's. */
+export function isCi({ path, event }: { path: string; event?: string }): boolean {
+  return path.startsWith("dynamic/pages/") || !(event === "dynamic" || path.startsWith("dynamic/"));
+}
+
+/** The number of the pull request that a merge queue's run tested. */
+export function queuedPull({ branch }: Pick<Run, "branch">): number | null {
+  const number = /^gh-readonly-queue\/.+\/pr-(\d+)-[\da-f]+$/.exec(branch ?? "")?.[1];
+  return number ? Number(number) : null;
+}
+
+export function awaitsApproval({ state }: Run): boolean {
+  return state === "waiting" || state === "action_required";
+}
+
+export function isOverdue(run: Run, now: number): boolean {
+  return !run.finished && now - run.startedAt > LONGEST_WAIT;
 }
 
 /** Where nothing can start, as under a billing lock, GitHub files the runs under a workflow that never existed. */
@@ -42,12 +76,10 @@ export function hasStarted(run: Run): boolean {
   return run.state === "in_progress" || (run.verdict !== null && run.state !== "startup_failure");
 }
 
-/** A lockout ends with the next run that starts on its ref. Dependabot's do not count: they start all the same. */
-export function withoutEndedLockouts(runs: Run[]): Run[] {
-  const ends = (lockout: Run, run: Run) => {
-    const isLater = run.sha === lockout.sha ? run.startedAt > lockout.startedAt + MINUTE : byCreation(run, lockout) > 0;
-    return isLater && run.branch === lockout.branch && run.own === lockout.own && run.event !== "dynamic";
-  };
-  const started = runs.filter(hasStarted);
-  return runs.filter((each) => !isLockout(each) || !started.some((run) => ends(each, run)));
+/** A lockout ends with the next run that starts on its ref. GitHub's own do not count: they start all the same. */
+export function endsLockout(run: Run, lockout: Run): boolean {
+  const isLater = run.sha === lockout.sha ? run.startedAt > lockout.startedAt + MINUTE : byCreation(run, lockout) > 0;
+  return (
+    isLater && hasStarted(run) && run.branch === lockout.branch && run.own === lockout.own && run.event !== "dynamic"
+  );
 }

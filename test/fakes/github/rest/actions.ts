@@ -10,7 +10,11 @@ export const actionsRoutes: RepoRoute[] = [
   [/^\/actions\/runs$/, "actions", (call, repo) => listRuns(call, repo)],
   [/^\/actions\/runs\/(\d+)$/, "actions", getRun],
   [/^\/actions\/runs\/(\d+)\/attempts\/(\d+)$/, "actions", getAttempt],
-  [/^\/actions\/runs\/(\d+)(?:\/attempts\/\d+)?\/jobs$/, "actions", listJobs],
+  [/^\/actions\/runs\/(\d+)\/jobs$/, "actions", listJobs],
+  [/^\/actions\/runs\/(\d+)\/attempts\/(\d+)\/jobs$/, "actions", listJobs],
+  [/^\/actions\/runs\/(\d+)\/pending_deployments$/, "actions", listPendingDeployments],
+  [/^\/check-runs\/(\d+)\/annotations$/, "checks", listAnnotations],
+  [/^\/contents\/(.+)$/, "contents", getWorkflowFile],
   [/^\/actions\/workflows$/, "actions", listWorkflows],
   [/^\/actions\/workflows\/([^/]+)$/, "actions", getWorkflow],
   [/^\/actions\/workflows\/([^/]+)\/runs$/, "actions", listWorkflowRuns],
@@ -25,6 +29,7 @@ const FILTERS: Record<string, (run: Run, value: string) => boolean> = {
 };
 const FROM_SEARCH_INDEX = ["branch", "event", "status"];
 const MAX_FILTERED_RESULTS = 1000;
+const MOST_COUNTED = 2500;
 
 function listRuns(call: Call, repo: Repo, workflow?: Workflow): Reply {
   const { query } = call.request;
@@ -33,7 +38,9 @@ function listRuns(call: Call, repo: Repo, workflow?: Workflow): Reply {
     .filter((run) => !workflow || run.workflow === workflow)
     .filter((run) => filters.every(([name, value]) => FILTERS[name]?.(run, value)));
   const reachable = filters.length > 0 ? runs.slice(0, MAX_FILTERED_RESULTS) : runs;
-  return page(call, reachable, runDescriber(call, repo), "workflow_runs");
+  const reply = page(call, reachable, runDescriber(call, repo), "workflow_runs");
+  if (reachable.length <= MOST_COUNTED) return reply;
+  return { ...reply, body: String(reply.body).replace(/"total_count":\d+/, '"total_count":"2,500+"') };
 }
 
 /** Reads GitHub's search syntax: `>=time`, `<time`, `time..time` or a day. */
@@ -58,10 +65,38 @@ function getAttempt(call: Call, repo: Repo, id: string, attempt: string): Reply 
   return ok({ ...runDescriber(call, repo)(run), ...progress(outcome), run_attempt: Number(attempt) });
 }
 
-function listJobs(call: Call, repo: Repo, id: string): Reply | undefined {
+function listJobs(call: Call, repo: Repo, id: string, wanted?: string): Reply | undefined {
   const run = findRun(repo, id);
-  const jobs = run?.jobs.map((job, index) => describeJob(run, job, run.jobId(index)));
+  const attempt = Number(wanted ?? run?.attempt);
+  const jobs = run?.jobsOf(attempt).map((job, index) => describeJob(run, job, run.jobId(index, attempt)));
   return jobs && page(call, jobs, (job) => job, "jobs");
+}
+
+function listPendingDeployments(_call: Call, repo: Repo, id: string): Reply | undefined {
+  const run = findRun(repo, id);
+  const isTimer = run?.options.waitsFor === "timer";
+  const reviewers = isTimer ? [] : [{ type: "User", reviewer: describeUser("owner") }];
+  const deployment = { environment: { name: "production" }, wait_timer: isTimer ? 30 : 0, reviewers };
+  return run && ok(run.outcome === "waiting" ? [deployment] : []);
+}
+
+/** A job's id is its check run's. */
+function listAnnotations(call: Call, repo: Repo, id: string): Reply | undefined {
+  const job = repo.runs.map((run) => run.findJob(Number(id))).find(Boolean);
+  const messages = [
+    ...(job?.timedOut ? ["The job has exceeded the maximum execution time of 10m0s"] : []),
+    ...(job?.outcome === "cancelled" ? ["The operation was canceled."] : []),
+  ];
+  return job && page(call, messages, (message) => ({ path: ".github", annotation_level: "failure", message }));
+}
+
+function getWorkflowFile(_call: Call, repo: Repo, path: string): Reply | undefined {
+  const workflow = repo.workflows.find((each) => each.path === path && each.state !== "deleted" && !each.ruleset);
+  if (!workflow) return undefined;
+  const isScheduled = repo.runs.some((run) => run.workflow === workflow && run.event === "schedule");
+  const { cron = isScheduled ? "17 3 * * *" : null } = workflow;
+  const text = `name: ${workflow.name}\non:\n  push:\n${cron ? `  schedule:\n    - cron: "${cron}"\n` : ""}`;
+  return ok({ type: "file", path, encoding: "base64", content: btoa(text).replace(/.{60}/g, "$&\n") });
 }
 
 function listWorkflows(call: Call, repo: Repo): Reply {
@@ -137,7 +172,7 @@ function pullsOf({ repo, branch, headRepo }: Run): object[] {
     .map(({ id, number, head }) => ({ id, number, head: { ref: branch, sha: head.sha } }));
 }
 
-function describeJob(run: Run, { name, outcome, step = "Run the job" }: Job, id: number): object {
+function describeJob(run: Run, { name, outcome, step = "Run the job", seconds = 600 }: Job, id: number): object {
   const steps = [
     { name: "Set up job", outcome: "success" },
     { name: step, outcome },
@@ -149,6 +184,8 @@ function describeJob(run: Run, { name, outcome, step = "Run the job" }: Job, id:
     run_attempt: run.attempt,
     name,
     ...progress(outcome),
+    started_at: timestamp(run.updatedAt - seconds * 1000),
+    completed_at: progress(outcome).conclusion && timestamp(run.updatedAt),
     html_url: `${run.url}/job/${id}`,
     steps: steps.map((each, index) => ({ name: each.name, number: index + 1, ...progress(each.outcome) })),
   };

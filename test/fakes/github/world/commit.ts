@@ -14,6 +14,7 @@ export interface CheckRun {
   outcome: Outcome;
   app: string;
   url: string;
+  at: number;
 }
 
 export class Commit {
@@ -21,9 +22,14 @@ export class Commit {
   readonly createdAt: number;
   readonly runs: Run[] = [];
   readonly statuses = new Map<string, Status>();
-  private readonly otherAppsChecks = new Map<string, CheckRun>();
+  /** Oldest first, with those that a later one of the same name has replaced. */
+  readonly everyStatus: Status[] = [];
+  readonly otherAppsChecks: CheckRun[] = [];
 
-  constructor(readonly repo: Repo) {
+  constructor(
+    readonly repo: Repo,
+    readonly parent?: Commit,
+  ) {
     this.sha = createHash("sha1").update(String(repo.world.nextId())).digest("hex");
     this.createdAt = repo.world.clock.now();
     repo.commits.set(this.sha, this);
@@ -31,13 +37,21 @@ export class Commit {
 
   /** Sets a commit status, as another CI service does. */
   status(context: string, state: Status["state"], url: string | null = "https://ci.example.com/build/1"): this {
-    this.statuses.set(context, { context, state, url, at: this.repo.world.clock.now() });
+    const status = { context, state, url, at: this.repo.world.clock.now() };
+    this.statuses.set(context, status);
+    this.everyStatus.push(status);
     return this;
   }
 
   /** Sets a check run of an app other than Actions. */
   checkRun(name: string, outcome: Outcome, app = "other-ci"): this {
-    this.otherAppsChecks.set(name, { name, outcome, app, url: "https://ci.example.com/check/1" });
+    this.otherAppsChecks.push({
+      name,
+      outcome,
+      app,
+      url: "https://ci.example.com/check/1",
+      at: this.repo.world.clock.now(),
+    });
     return this;
   }
 
@@ -46,9 +60,9 @@ export class Commit {
     const runs = this.runs.filter((run) => !run.deleted).sort((one, other) => one.id - other.id);
     const newest = new Map(runs.map((run) => [`${run.workflow.id} ${run.event}`, run]));
     const jobs = (superseded ? runs : [...newest.values()]).flatMap((run) =>
-      run.jobs.map(({ name, outcome }) => ({ name, outcome, app: "github-actions", url: run.url })),
+      run.jobs.map(({ name, outcome }) => ({ name, outcome, app: "github-actions", url: run.url, at: run.updatedAt })),
     );
-    return [...jobs, ...this.otherAppsChecks.values()];
+    return [...jobs, ...new Map(this.otherAppsChecks.map((check) => [check.name, check])).values()];
   }
 
   rollupState({ superseded = false } = {}): string | null {

@@ -24,6 +24,8 @@ export class Repo {
   hasIssues = true;
   deleted = false;
   readonly tags = new Map<string, Commit>();
+  /** A renamed branch's name of today, by its former names. */
+  readonly renamedBranches = new Map<string, string>();
   readonly commits = new Map<string, Commit>();
   readonly workflows: Workflow[] = [];
   readonly pulls: Pull[] = [];
@@ -84,9 +86,18 @@ export class Repo {
   }
 
   push(branch = this.defaultBranch): Commit {
-    const commit = new Commit(this);
+    const commit = new Commit(this, this.heads.get(branch));
     this.heads.set(branch, commit);
     return commit;
+  }
+
+  /** Its runs keep the old name. */
+  renameBranch(from: string, to: string): void {
+    this.heads.set(to, this.head(from));
+    this.heads.delete(from);
+    for (const [old, name] of this.renamedBranches) if (name === from) this.renamedBranches.set(old, to);
+    this.renamedBranches.set(from, to);
+    if (this.defaultBranch === from) this.defaultBranch = to;
   }
 
   deleteBranch(branch: string): void {
@@ -122,6 +133,18 @@ export class Repo {
     const run = new Run(this, outcome, options);
     this.allRuns.push(run);
     return run;
+  }
+
+  /** A merge queue's run. Its branch is deleted at once. */
+  queueRun(pull: Pull, outcome: Outcome, options: RunOptions = {}): Run {
+    const branch = `gh-readonly-queue/${this.defaultBranch}/pr-${pull.number}-${this.head().sha}`;
+    return this.run(outcome, { event: "merge_group", branch, commit: new Commit(this), ...options });
+  }
+
+  /** A workflow that GitHub runs without a file, such as `pages/pages-build-deployment`. */
+  dynamicRun(path: string, outcome: Outcome, options: RunOptions = {}): Run {
+    const workflow = this.workflow(path.replace(/.*\//, ""), { path: `dynamic/${path}` });
+    return this.run(outcome, { event: "dynamic", workflow, ...options });
   }
 
   pull(options: PullOptions = {}): Pull {

@@ -8,6 +8,8 @@ export interface Workflow {
   state: "active" | "deleted" | "disabled_manually" | "disabled_inactivity" | "disabled_fork";
   /** Required by an organization's ruleset: it runs here, but is not one of this repository's workflows. */
   ruleset: boolean;
+  /** The schedule in its file; null for none. By default it is daily, if the workflow has scheduled runs. */
+  cron?: string | null;
 }
 
 const UNFINISHED = ["queued", "in_progress", "waiting", "pending", "requested"];
@@ -30,6 +32,10 @@ export interface Job {
   /** The step that decided it. */
   step?: string;
   log?: string | Uint8Array;
+  /** It passed its time limit. Its outcome is then `cancelled`, and only an annotation tells why. */
+  timedOut?: boolean;
+  /** How many seconds it ran. */
+  seconds?: number;
 }
 
 export interface RunOptions {
@@ -48,7 +54,12 @@ export interface RunOptions {
   job?: string;
   step?: string;
   log?: Job["log"];
+  timedOut?: boolean;
   jobs?: Job[];
+  /** How many milliseconds it took, up to `ago`. */
+  took?: number;
+  /** What a `waiting` run waits for: a reviewer, or only its environment's timer. */
+  waitsFor?: "reviewer" | "timer";
 }
 
 let nextJobId = 1000;
@@ -71,10 +82,11 @@ export class Run {
   constructor(
     readonly repo: Repo,
     public outcome: Outcome,
-    private readonly options: RunOptions,
+    readonly options: RunOptions,
   ) {
     const { workflow = "CI", event = "push", tag, branch = tag ?? repo.defaultBranch, ago = 0 } = options;
-    this.createdAt = this.startedAt = this.updatedAt = repo.world.clock.ago(ago);
+    this.updatedAt = repo.world.clock.ago(ago);
+    this.createdAt = this.startedAt = this.updatedAt - (options.took ?? 0);
     this.id = repo.world.nextRunId(this.createdAt);
     this.workflow = typeof workflow === "string" ? repo.workflow(workflow) : workflow;
     this.name = options.name === undefined ? this.workflow.name : options.name;
@@ -97,20 +109,33 @@ export class Run {
   }
 
   get jobs(): Job[] {
-    const { jobs, job = "unit-tests", step = "Run the suite", log } = this.options;
+    return this.jobsOf(this.attempt);
+  }
+
+  jobsOf(attempt: number): Job[] {
+    const { jobs, job = "unit-tests", step = "Run the suite", log, timedOut } = this.options;
+    const outcome = this.earlier[attempt - 1] ?? this.outcome;
     if (jobs) return jobs;
-    if (this.outcome === "startup_failure") return [];
+    if (["startup_failure", "action_required", "pending"].includes(outcome)) return [];
     return [
-      { name: "lint", outcome: this.outcome === "queued" ? "queued" : "success" },
-      { name: job, outcome: this.outcome, step, log },
+      { name: "lint", outcome: outcome === "queued" ? "queued" : "success" },
+      { name: job, outcome, step, log, timedOut: timedOut && outcome === "cancelled" },
     ];
   }
 
   /** Each attempt has jobs of its own. */
-  jobId(index: number): number {
-    const key = `${this.attempt} ${index}`;
+  jobId(index: number, attempt = this.attempt): number {
+    const key = `${attempt} ${index}`;
     this.jobIds[key] ??= nextJobId++;
     return this.jobIds[key];
+  }
+
+  findJob(id: number): Job | undefined {
+    const [attempt, index] =
+      Object.entries(this.jobIds)
+        .find(([, each]) => each === id)?.[0]
+        .split(" ") ?? [];
+    return attempt ? this.jobsOf(Number(attempt))[Number(index)] : undefined;
   }
 
   finish(outcome: Outcome): this {

@@ -1,10 +1,10 @@
-import { actions, type Run, type RunFilter, type Workflow } from "../../github/actions.ts";
-import { GitHubError } from "../../github/faults.ts";
-import { PAGE_SIZE } from "../../github/reader.ts";
-import { WATCHED_EVENTS } from "./places.ts";
-import { byCreation } from "./runs.ts";
+import { actions, type Run, type RunFilter, type Workflow } from "../../../github/actions.ts";
+import { GitHubError } from "../../../github/faults.ts";
+import { PAGE_SIZE } from "../../../github/reader.ts";
+import { standingOfWorkflow } from "../judge/counting.ts";
+import { WATCHED_EVENTS } from "../places.ts";
+import { byCreation, isCi } from "../runs.ts";
 import type { Survey } from "./survey.ts";
-import { isCounted } from "./workflows.ts";
 
 const PAGES_BEFORE_INDEX = 2;
 const MOST_PAGES = 10;
@@ -12,11 +12,10 @@ const SAMPLE = 20;
 
 /** Finds the verdicts on watched branches that lie below what the repository's listing was read to. */
 export async function searchBuried(survey: Survey, recalled: Promise<Workflow[]>): Promise<void> {
-  const { history } = survey.memory;
+  const { history } = survey.notes;
   if (history.floor === 0) return;
-  // Dependabot's and Pages' own workflows never decide.
   const workflows = (await recalled).filter(
-    (each) => isCounted(each, survey.places) && !each.path.startsWith("dynamic/"),
+    (each) => isCi(each) && standingOfWorkflow(each, survey.places) === "counts",
   );
   history.searched = history.searched.filter((id) => workflows.some((workflow) => workflow.id === id));
   const unsearched = workflows.filter(({ id }) => !history.searched.includes(id));
@@ -24,6 +23,24 @@ export async function searchBuried(survey: Survey, recalled: Promise<Workflow[]>
     await new Search(survey, id).run();
     history.searched.push(id);
   });
+}
+
+/** Finds what else counts however old it is: waiting deploys, and pull requests' runs in a queue or at earlier heads. */
+export async function traceBuried(survey: Survey): Promise<void> {
+  const { notes, places, rest } = survey;
+  if (notes.history.floor === 0 || notes.history.isTraced) return;
+  const isUndecided = (runs: Run[]) =>
+    !runs.some(({ event }) => event === "pull_request") || runs.some(({ verdict }) => !verdict);
+  const undecided = places.runsOfPulls(survey.runs).filter(({ atHead }) => isUndecided(atHead));
+  const filters: RunFilter[] = [
+    { status: "waiting" },
+    ...(places.pulls.length > 0 ? [{ event: "merge_group" }] : []),
+    ...undecided.map(({ pull }) => ({ branch: pull.branch })),
+  ];
+  await survey.attemptAll(filters, async (filter) =>
+    survey.add((await rest.once(actions.runs(PAGE_SIZE, 1, filter))).runs),
+  );
+  notes.history.isTraced = !survey.hasFailed;
 }
 
 /** A workflow's own listing is current but can be endless. Filtered ones are short, but come from an index that lags. */
@@ -42,7 +59,9 @@ class Search {
       const [oldest] = runs.toSorted(byCreation);
       if (!oldest || page * PAGE_SIZE >= total) return this.survey.add(this.found);
       if (page >= PAGES_BEFORE_INDEX && (await this.indexReaches(oldest))) {
-        await Promise.all(this.survey.places.watched.map(({ name }) => this.searchBranch(name)));
+        const { places, evidence } = this.survey;
+        const names = [...places.watched.map(({ name }) => name), ...Object.keys(evidence.formerNames)];
+        await Promise.all(names.map((name) => this.searchBranch(name)));
         return this.survey.add(this.found);
       }
     }

@@ -1,0 +1,59 @@
+import type { Run } from "../../../github/actions.ts";
+import type { Facts } from "../facts.ts";
+import { keyOf } from "../keys.ts";
+import type { Place, PullRuns } from "../places.ts";
+import { awaitsApproval, byCreation, groupRuns, lanesOf } from "../runs.ts";
+import { standingOf } from "./counting.ts";
+import type { Judgement } from "./types.ts";
+
+/** How many of a place's waiting runs are asked what they wait for. */
+const MOST_ASKED = 3;
+
+/** Runs that cannot go on until a person approves them. A place has one finding for all of its own. */
+export function judgeApprovals(ofPulls: PullRuns[], facts: Facts, judgement: Judgement): void {
+  const { places, before, details, runs } = facts;
+  const judgePlace = (place: Place, own: Run[]) => {
+    const held = lanesOf(own)
+      .flatMap((lane) => heldIn(lane, place))
+      .filter((run) => standingOf(run.workflowId, run, facts) === "counts")
+      .sort(byCreation);
+    const asked = held.slice(0, MOST_ASKED).filter((run) => !isOnTimer(run, facts));
+    const [first] = asked;
+    if (!first) return;
+    const key = keyOf(place, "approval");
+    const previous = before.troubles[key];
+    // On a pull request each push brings new runs for the same approval.
+    const goesOn =
+      previous && (place.kind === "pull" || previous.runs.some(({ id }) => held.some((run) => run.id === id)));
+    const { mark, since } = goesOn ? previous : { mark: `approval:${first.id}`, since: first.updatedAt };
+    judgement.troubled.push({ key, place, trouble: { type: "approval", mark, since, runs: asked } });
+  };
+
+  if (!runs.some(awaitsApproval)) return;
+  const byRef = (own: Run[]) => groupRuns(own, (run) => run.branch ?? "");
+  for (const [name, own] of byRef(runs.filter((run) => places.isOnWatched(run))))
+    judgePlace({ kind: "watched", name }, own);
+  if (!places.openPulls) return;
+  for (const { pull, atHead, inQueue } of ofPulls) judgePlace({ kind: "pull", pull }, [...atHead, ...inQueue]);
+  for (const [name, own] of byRef(runs.filter((run) => places.isOnOtherRef(run) && !places.hasPull(run.branch)))) {
+    judgePlace({ kind: "other", name }, own);
+  }
+  for (const own of groupRuns(places.runsOfClosedPulls(runs), ({ sha }) => sha).values()) {
+    const waiting = own.findLast(({ state }) => state === "waiting");
+    const pull = waiting && details.mergedPull(waiting);
+    if (pull) judgePlace({ kind: "merged", pull }, own);
+  }
+}
+
+/** Newer runs can queue behind a deploy, but one that has passed makes it needless. */
+function heldIn(lane: Run[], place: Place): Run[] {
+  const sincePass = lane.slice(lane.findLastIndex((run) => run.state === "success") + 1);
+  const isUnapproved = (run: Run) => place.kind === "pull" && run.state === "action_required" && run === lane.at(-1);
+  return sincePass.filter((run) => run.state === "waiting" || isUnapproved(run));
+}
+
+/** An environment's wait timer, or an app's rule, also makes a run `waiting`. */
+function isOnTimer(run: Run, { details }: Facts): boolean {
+  const environments = run.state === "waiting" ? details.environments(run) : null;
+  return Boolean(environments?.length) && !environments?.some(({ needsPerson }) => needsPerson);
+}

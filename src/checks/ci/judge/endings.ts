@@ -1,0 +1,145 @@
+import type { Run } from "../../../github/actions.ts";
+import { dropped, type Ending, RESOLVED } from "../../../ledger/types.ts";
+import { whyLeftOut } from "../../pulls.ts";
+import type { Trouble } from "../evidence.ts";
+import type { Facts } from "../facts.ts";
+import { parseKey } from "../keys.ts";
+import { awaitsApproval, isCi } from "../runs.ts";
+import { standingOf } from "./counting.ts";
+import { skipsFailedJob } from "./jobs.ts";
+import type { Judged } from "./judge.ts";
+import { answersOnPull, REPLACED } from "./pulls.ts";
+import { answersOnBranch, isRunnerBack } from "./refs.ts";
+
+const IGNORED_BRANCH = dropped("ci.ignoreBranches leaves its branch out");
+const NO_LONGER_RECENT = dropped("ci.recent has passed");
+const BY_STANDING = {
+  counts: null,
+  deleted: RESOLVED,
+  disabled: dropped("its workflow was disabled"),
+  ignored: dropped("ci.ignoreWorkflows leaves its workflow out"),
+};
+
+/** What became of an open finding that the judge no longer gives. Null where nothing shows. */
+export function endOf(key: string, facts: Facts, judged: Judged): Ending | null {
+  const { kind, name, topic } = parseKey(key);
+  if (facts.isAnotherRepo) return dropped("another repository has taken this name");
+  if (kind === "ref" && name === facts.renamedFrom) {
+    const heir = `ref:${facts.layout.defaultBranch}:${topic}`;
+    const goesOn = [...judged.verdicts, ...judged.external].some((verdict) => verdict.key === heir);
+    return goesOn ? dropped("its branch was renamed") : endOf(heir, facts, judged);
+  }
+  const own = topic === "external" ? endOfExternal(key, facts, judged) : endOfTrouble(key, facts, judged);
+  if (own?.as === "resolved") return own;
+  const ofPlace = endOfPlace(key, facts);
+  return ofPlace?.as === "resolved" ? ofPlace : (own ?? ofPlace);
+}
+
+function endOfPlace(key: string, { places, config, details, before, runs, recentSince }: Facts): Ending | null {
+  const { kind, name, topic } = parseKey(key);
+  const trouble = before.troubles[key];
+  if (kind === "pull") {
+    const pull = places.openPulls?.find(({ number }) => number === Number(name));
+    if (!pull) return places.openPulls && RESOLVED;
+    const reason = whyLeftOut(pull, config.pulls);
+    if (reason) return dropped(reason);
+    return places.isIgnoredBranch(pull.branch) ? IGNORED_BRANCH : null;
+  }
+  const last = trouble?.runs.at(-1);
+  if (kind === "ref") {
+    if (places.isWatched(name)) return null;
+    const ref = details.ref(name, last);
+    if (!ref || ref === "gone") return ref ? RESOLVED : null;
+    if (places.isIgnoredBranch(name)) return IGNORED_BRANCH;
+    if (places.hasPull(name)) return dropped("its branch has a pull request now");
+    const isFailure = topic !== "external" && trouble?.type === "failed" && (!last || places.decidesOnOtherRef(last));
+    if (!isFailure) return dropped("its branch is no longer watched");
+  } else if (places.isIgnoredBranch(last?.branch ?? "")) {
+    return IGNORED_BRANCH;
+  }
+  const failedAt = runs.find(({ id }) => id === last?.id)?.updatedAt ?? trouble?.since ?? 0;
+  return failedAt <= recentSince ? NO_LONGER_RECENT : null;
+}
+
+function endOfExternal(key: string, { config }: Facts, judged: Judged): Ending | null {
+  return config.ci.external ? (judged.externalEndings.get(key) ?? null) : dropped("ci.external is off");
+}
+
+function endOfTrouble(key: string, facts: Facts, judged: Judged): Ending | null {
+  const { topic } = parseKey(key);
+  const trouble = facts.before.troubles[key];
+  if (!trouble) return null;
+  if (!trouble.runs.every(isCi)) return dropped("Dependabot's and Copilot's own runs no longer count");
+  const byRuns = trouble.type === "approval" ? endOfWait(key, trouble, facts) : endByRuns(key, trouble, facts, judged);
+  if (byRuns?.as === "resolved") return byRuns;
+  const last = trouble.runs.at(-1);
+  const id = typeof topic === "number" ? topic : last?.workflowId;
+  return (id === undefined ? null : BY_STANDING[standingOf(id, last, facts)]) ?? byRuns;
+}
+
+function endByRuns(key: string, trouble: Trouble, facts: Facts, judged: Judged): Ending | null {
+  const { kind, name, topic } = parseKey(key);
+  const { details, places } = facts;
+  const last = trouble.runs.at(-1);
+  const pull = kind === "pull" ? places.openPulls?.find(({ number }) => number === Number(name)) : undefined;
+  const isThere = (run: Run) => {
+    if (kind === "ref")
+      return (
+        run.branch === name &&
+        (places.decidesOnWatched(run) || places.decidesOnOtherRef(run) || run.event === last?.event) &&
+        run.own
+      );
+    return run.sha === (pull?.head.sha ?? last?.sha);
+  };
+  const runs = facts.runs.filter((run) => run.workflowId === topic && isThere(run));
+  const passesAfter = (id: number) => runs.filter((run) => run.verdict === "passed" && run.id >= id);
+  const answers = kind === "ref" ? answersOnBranch : answersOnPull;
+
+  if (trouble.type === "switched-off")
+    return details.workflows()?.some(({ id, state }) => id === topic && state === "active") ? RESOLVED : null;
+  if (!last) {
+    // Its event is lost too, so each kind of run that the workflow has there must have passed.
+    const passes = passesAfter(trouble.lost ?? Number.POSITIVE_INFINITY);
+    return passes.length > 0 && runs.every((run) => passes.some((pass) => answers(pass, run))) ? RESOLVED : null;
+  }
+  if (trouble.type === "queued") return isRunnerBack(runs, last) ? RESOLVED : null;
+  if (trouble.type === "cancelled")
+    return passesAfter(trouble.runs[0]?.id ?? 0).length > 0 ? RESOLVED : dropped("its latest runs did not time out");
+  if (trouble.type === "stopped") {
+    const isBack = runs.some((run) => run.event === "schedule" && run.id > last.id);
+    return isBack || details.crons(last.path)?.length === 0
+      ? RESOLVED
+      : dropped("its file no longer has that schedule");
+  }
+
+  const wasWatched = facts.open.some((finding) => finding.key === key && finding.kind === "watched");
+  const endings = trouble.runs.map((failure) => {
+    if (facts.runs.some((run) => run.id === failure.id && run.verdict === "passed")) return RESOLVED;
+    const isJudgedAsBefore = !wasWatched || places.isWatched(name);
+    const over = isJudgedAsBefore && judged.over.get(failure.id);
+    if (over) return over.ending;
+    // The judge passes over places that no longer count, and a fix may have come first.
+    if (kind === "ref" && places.isWatched(name) && places.decidesOnWatched(failure)) return null;
+    const fixes = (pass: Run) =>
+      answers(pass, failure) && (!wasWatched || skipsFailedJob(pass, failure, details) === false);
+    return passesAfter(failure.id).slice(-1).some(fixes) ? RESOLVED : null;
+  });
+  return endings.includes(null) ? null : (endings.findLast((ending) => ending?.as === "dropped") ?? RESOLVED);
+}
+
+function endOfWait(key: string, { runs: held, head }: Trouble, facts: Facts): Ending | null {
+  const { kind, name } = parseKey(key);
+  const runs = held.flatMap(({ id }) => facts.runs.find((run) => run.id === id) ?? []);
+  if (runs.length === 0 || runs.length < held.length) return dropped("GitHub no longer has its run");
+  const isOvertaken = (run: Run) =>
+    facts.runs.some(
+      (other) =>
+        other.id > run.id && other.workflowId === run.workflowId && other.branch === run.branch && other.verdict,
+    );
+  const isApproved = (run: Run) =>
+    run.state === "waiting" && facts.details.environments(run)?.every(({ needsPerson }) => !needsPerson);
+  if (runs.every((run) => !awaitsApproval(run) || isOvertaken(run) || isApproved(run))) return RESOLVED;
+  const pull = kind === "pull" ? facts.places.pulls.find(({ number }) => number === Number(name)) : undefined;
+  if (!pull) return null;
+  return pull.head.sha === head ? RESOLVED : REPLACED;
+}
