@@ -3,6 +3,8 @@ import { DAY, faults, HOUR } from "../support/index.ts";
 import { bury, watching } from "./watch.ts";
 
 const CLEAR = { lines: [], unchecked: [] };
+/** Without their targets, which move with each push. */
+const findingsOf = ({ findings }) => ({ findings: findings.map(({ target, ...rest }) => rest) });
 const redOn = (subject) => ({ findings: [{ subject }], unchecked: [] });
 
 /** Each gives a function that adds a run in that place. */
@@ -82,7 +84,7 @@ describe.for(Object.entries(PLACES))("on %s", ([subject, placeIn]) => {
     await beat();
     run("failure");
     bury(repo, 120);
-    github.fail(faults.serverError(), { on: /page=2$/ });
+    github.fail(faults.reply({ status: 403, body: '{"message":"No"}' }), { on: /page=2$/ });
     expect((await beat()).unchecked).toMatchObject([{ check: "ci" }]);
     github.heal();
     expect(await beat()).toMatchObject(redOn(subject));
@@ -240,7 +242,7 @@ describe("another service's failure", () => {
   test("stands until that service passes", async () => {
     const { repo, beat } = await watching();
     repo.head().status("ci/build", "failure");
-    const { findings } = await beat();
+    const { findings } = findingsOf(await beat());
     const changes = [() => repo.push(), () => repo.run("success"), () => repo.head().status("ci/build", "pending")];
     for (const change of changes) {
       change();
@@ -277,7 +279,7 @@ describe("a pull request's failure", () => {
     const { repo, beat } = await watching();
     const pull = repo.pull();
     pull.run("failure");
-    const { findings } = await beat();
+    const { findings } = findingsOf(await beat());
     pull.push();
     expect(await beat()).toMatchObject({ findings });
     pull.run("success", { workflow: "Labeler", event: "pull_request_target" });

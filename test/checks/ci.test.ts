@@ -219,7 +219,7 @@ describe("a finding", () => {
       {
         kind: "watched",
         detail: "CI › linux › Build · 2 jobs failed",
-        url: `${last.url}/job/1000`,
+        url: `${last.url}/job/${last.jobId(0)}`,
         since: Math.floor(first.updatedAt / 1000) * 1000,
       },
     ]);

@@ -62,8 +62,11 @@ export function failing(found: Case, rules: Rules, facts: Facts, judgement: Judg
     if (byCreation(run, first) < 0 && !isMoot(run) && isFixed(run, first) === false) first = run;
   }
   const shown = withJobs(standing, facts);
-  const goesOn = previous && ["failed", "cancelled"].includes(previous.type) && first.id <= newestIdOf(previous);
-  return goesOn
+  const last = previous ? newestIdOf(previous) : 0;
+  // One more timeout in a series of cancelled runs is no news either.
+  const isSeries = first.state === "cancelled" && !passes.some((pass) => pass.id > last && rules.answers(pass, first));
+  const goesOn = previous?.type === "failed" ? first.id <= last : previous?.type === "cancelled" && isSeries;
+  return previous && goesOn
     ? { type: "failed", mark: previous.mark, since: previous.since, runs: shown }
     : begin("failed", first, shown);
 }

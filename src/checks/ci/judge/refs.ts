@@ -42,7 +42,7 @@ export function judgeOtherRefs(facts: Facts, judgement: Judgement): void {
   });
   const isRecent = (run: Run) => run.updatedAt > recentSince;
   for (const found of casesOf("other", runs, { ...Object.fromEntries(moved), ...before.troubles })) {
-    const trouble = failing(found, { answers: answersOnBranch }, facts, judgement);
+    const trouble = found.runs.some(isRecent) ? failing(found, { answers: answersOnBranch }, facts, judgement) : null;
     if (trouble?.runs.some(isRecent)) judgement.troubled.push({ key: found.key, place: found.place, trouble });
   }
 }
