@@ -202,7 +202,7 @@ const QUIET = {
     repo.run("failure", { event: "schedule", ago: HOUR });
     repo.run("success", { workflow: repo.workflow("CI", { cron: null }) });
   },
-  "a weekly schedule last ran 16 days ago": (repo) => [scheduled(repo, 16), repo.workflow("CI", { cron: "0 4 * * 1" })],
+  "a weekly schedule last ran 12 days ago": (repo) => [scheduled(repo, 12), repo.workflow("CI", { cron: "0 4 * * 1" })],
   "an hourly schedule last ran a day ago": (repo) => [scheduled(repo, 1), repo.workflow("CI", { cron: "0 * * * *" })],
   "a stopped schedule's workflow is disabled": (repo) => [
     scheduled(repo, 16),

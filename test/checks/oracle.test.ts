@@ -1,87 +1,56 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DAY, faults, HOUR, MINUTE } from "../support/index.ts";
+import { faults, HOUR, MINUTE } from "../support/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { jobs, loseCache } from "./ci-scene.ts";
+import { awaitsApproval, BRANCHES, oracle, WORKFLOWS } from "./oracle.ts";
 import { bury, inspectIn, isGraphql } from "./watch.ts";
 
-const WORKFLOWS = ["CI", "Lint"];
-const BRANCHES = ["agent/a", "agent/b"];
-
-// The oracle sees the whole world, remembers nothing and shares no code with the product.
-
-function verdict(run) {
-  const last = [...run.earlier, run.outcome].findLast((each) => ["success", "failure", "timed_out"].includes(each));
-  return last && (last === "success" ? "green" : "red");
-}
-
-function newestDecisive(runs, ...events) {
-  return runs.find((run) => verdict(run) && events.includes(run.event));
-}
-
-const isRed = (run) => run !== undefined && verdict(run) === "red";
-
-function isMainRed(runs) {
-  const nightly = newestDecisive(runs, "schedule");
-  const mended = runs.some(
-    (run) => run.event === "workflow_dispatch" && verdict(run) === "green" && run.id > nightly?.id,
-  );
-  return (
-    isRed(newestDecisive(runs, "push", "schedule", "workflow_dispatch")) ||
-    isRed(newestDecisive(runs, "workflow_run")) ||
-    (isRed(nightly) && !mended)
-  );
-}
-
-/** `open` must be reported. `undecided` may be: a pull request keeps its failure until its new head has a verdict. */
-function oracle(repo, now) {
-  const open = [];
-  const undecided = [];
-  const pulls = repo.pulls.filter(({ state }) => state === "OPEN");
-  for (const name of WORKFLOWS) {
-    const runs = repo.runs.filter((run) => run.workflow.name === name);
-    const on = (branch) => runs.filter((run) => run.branch === branch);
-    if (isMainRed(on("main"))) open.push(`main ${name}`);
-    for (const branch of BRANCHES.filter((each) => repo.branches.has(each))) {
-      const deciding = newestDecisive(on(branch), "push");
-      if (isRed(deciding) && now - deciding.updatedAt < DAY) open.push(`${branch} ${name}`);
-    }
-    for (const pull of pulls) {
-      const deciding = runs.find((run) => run.commit === pull.head && verdict(run));
-      if (isRed(deciding)) open.push(`#${pull.number} ${name}`);
-      if (!deciding) undecided.push(`#${pull.number} ${name}`);
-    }
-  }
-  for (const { number, threads } of pulls) {
-    const count = threads.filter(({ resolved }) => !resolved).length;
-    if (count > 0) open.push(`#${number} ${count}`);
-  }
-  return { open, undecided };
-}
-
-function reported({ findings }) {
-  return findings
-    .filter(({ check, marks }) => check === "reviews" || marks[0].startsWith("failed:"))
-    .map(({ subject, detail }) => `${subject.split(" ")[0]} ${detail.split(" ")[0]}`);
-}
-
 const pick = (items, index) => items[index % items.length];
-const openPull = (repo, index) =>
+const openPull = ({ repo }, index) =>
   pick(
     repo.pulls.filter(({ state }) => state === "OPEN"),
     index,
-  ) ?? repo.pull();
-const onMain =
-  (event) =>
-  (repo, { outcome, workflow }) =>
-    repo.run(outcome, { workflow, event, commit: repo.push() });
+  ) ?? repo.pull({ draft: index % 3 === 0 });
+
+/** What a run is like, by name: its outcome and its options. */
+const RUNS = {
+  green: ["success", {}],
+  red: ["failure", { job: "backend" }],
+  redElsewhere: ["timed_out", { job: "frontend" }],
+  skipsBackend: ["success", jobs({ frontend: "success", backend: "skipped" })],
+  cancelled: ["cancelled", { job: "backend" }],
+  timedOut: ["cancelled", { job: "backend", timedOut: true }],
+  skipped: ["skipped", { job: "backend" }],
+  running: ["in_progress", { job: "backend" }],
+  hung: ["in_progress", { job: "backend", ...jobs({ backend: "failure", frontend: "in_progress" }) }],
+  waiting: ["waiting", { job: "backend" }],
+};
+
+/** `start` makes the run. The scene keeps every run, which the repository does not. */
+const running =
+  (start) =>
+  (scene, { kind, workflow, index }) => {
+    const [outcome, options] = RUNS[kind];
+    scene.runs.unshift(start(scene, outcome, { ...options, workflow }, index));
+  };
+const onMain = (event) =>
+  running(({ repo }, outcome, options) => repo.run(outcome, { ...options, event, commit: repo.push() }));
+const isPlain = (run) => !run.deleted && !run.options.jobs;
+const plainOutcome = (kind) => pick(["success", "failure", "cancelled", "in_progress"], kind.length);
 
 /** The runs whose re-run the product promises to notice. */
-function decidingRuns(repo) {
+function decidingRuns({ runs, repo }) {
   const lanes = new Map();
-  for (const run of repo.runs.filter(verdict).reverse())
-    lanes.set(`${run.workflow.id} ${run.branch} ${run.event}`, run);
-  const isWatched = (run) => run.branch === "main" || run.event === "pull_request";
-  return [...lanes.values()].filter((run) => isWatched(run) || run.createdAt > repo.world.clock.ago(20 * HOUR));
+  const isDecided = (run) =>
+    [...run.earlier, run.outcome].some((each) => ["success", "failure", "timed_out"].includes(each));
+  for (const run of runs.filter(isDecided).reverse()) lanes.set(`${run.workflow.id} ${run.branch} ${run.event}`, run);
+  const isWatched = (run) => run.branch === repo.defaultBranch || repo.pulls.some(({ head }) => head === run.commit);
+  return [...lanes.values()].filter(
+    (run) =>
+      isPlain(run) &&
+      (isWatched(run) || (BRANCHES.includes(run.branch) && run.createdAt > repo.world.clock.ago(20 * HOUR))),
+  );
 }
 
 const CHANGES = {
@@ -90,22 +59,56 @@ const CHANGES = {
   manual: onMain("workflow_dispatch"),
   chained: onMain("workflow_run"),
   comment: onMain("issue_comment"),
-  branch: (repo, { outcome, workflow, index }) => repo.run(outcome, { workflow, branch: pick(BRANCHES, index) }),
-  pullRun: (repo, { outcome, workflow, index }) => openPull(repo, index).run(outcome, { workflow }),
-  pullPush: (repo, { outcome, workflow, index }) => openPull(repo, index).push().run(outcome, { workflow }),
-  open: (repo) => repo.pull(),
-  merge: (repo, { index }) => openPull(repo, index).merge(),
-  thread: (repo, { index }) => openPull(repo, index).thread(),
-  resolve: (repo, { index }) => Object.assign(openPull(repo, index).threads[0] ?? {}, { resolved: index > 30 }),
-  finish: (repo, { outcome, index }) =>
+  branch: running(({ repo }, outcome, options, index) =>
+    repo.run(outcome, { ...options, branch: pick(BRANCHES, index) }),
+  ),
+  pullRun: running((scene, outcome, options, index) => openPull(scene, index).run(outcome, options)),
+  pullPush: running((scene, outcome, options, index) => openPull(scene, index).push().run(outcome, options)),
+  queue: running((scene, outcome, options, index) => {
+    const pull = openPull(scene, index);
+    if (pull.head.runs.length === 0) scene.runs.unshift(pull.run("skipped", { workflow: "Labels" }));
+    return Object.assign(scene.repo.queueRun(pull, outcome, options), { pullHead: pull.head });
+  }),
+  conflict: (scene, { index }) => openPull(scene, index).push(),
+  copilot: (scene, { index }) =>
+    scene.repo.dynamicRun("agents/copilot", "failure", { branch: openPull(scene, index).branch }),
+  open: ({ repo }, { index }) => repo.pull({ draft: index % 3 === 0 }),
+  merge: (scene, { index }) => openPull(scene, index).merge(),
+  thread: (scene, { index }) => openPull(scene, index).thread(),
+  resolve: (scene, { index }) => Object.assign(openPull(scene, index).threads[0] ?? {}, { resolved: index > 30 }),
+  finish: ({ runs }, { kind, index }) =>
     pick(
-      repo.runs.filter((run) => run.outcome === "in_progress"),
+      runs.filter((run) => isPlain(run) && ["in_progress", "waiting"].includes(run.outcome)),
       index,
-    )?.finish(outcome),
-  rerun: (repo, { outcome, index }) => outcome !== "skipped" && pick(decidingRuns(repo), index)?.rerun(outcome),
-  bury: (repo, { index, workflow }) => bury(repo, 50 + index, { workflow }),
-  sleep: (repo, { index }) => repo.world.clock.advance((index % 4) * 10 * HOUR),
-  staleIndex: (repo) => repo.freezeSearchIndex(),
+    )?.finish(plainOutcome(kind)),
+  rerun: (scene, { kind, index }) => pick(decidingRuns(scene), index)?.rerun(plainOutcome(kind)),
+  bury: ({ repo }, { index, workflow }) => bury(repo, 50 + index, { workflow }),
+  sleep: ({ repo }, { index }) => repo.world.clock.advance((index % 4) * 10 * HOUR),
+  staleIndex: ({ repo }) => repo.freezeSearchIndex(),
+};
+
+/** What happens straight after a beat. */
+const UPSETS = {
+  none: () => {},
+  loseCache: ({ box }) => loseCache(box),
+  // Only what a beat has reported: nobody can know of a run that came and went unseen.
+  deleteRun: ({ runs, shown }, index) =>
+    Object.assign(
+      pick(
+        runs.filter(({ id, outcome }) => shown.includes(id) && outcome === "failure"),
+        index,
+      ) ?? {},
+      { deleted: true },
+    ),
+  editRecent: ({ config }, index) => Object.assign(config.ci, { recent: pick(["1d", "2d"], index) }),
+  editIgnored: ({ config }, index) => Object.assign(config.ci, { ignoreWorkflows: pick([["Lint"], [], []], index) }),
+  editDrafts: ({ config }) => Object.assign(config.pulls, { drafts: !config.pulls.drafts }),
+  swapToken: (scene, index) => {
+    scene.readsChecks = index % 2 === 0;
+    const fineGrainedFor = scene.readsChecks ? undefined : "acme";
+    scene.box.env.GH_TOKEN = scene.box.github.addToken(`ghp_token${index}`, { fineGrainedFor }).token;
+  },
+  rename: ({ repo }) => repo.renameBranch(repo.defaultBranch, `trunk-${repo.renamedBranches.size}`),
 };
 
 const WEATHERS = {
@@ -113,58 +116,96 @@ const WEATHERS = {
   noGraphql: (github) => github.fail(faults.reply({ status: 403, body: '{"message":"Down"}' }), { on: isGraphql }),
   flaky: (github, index) =>
     github.fail(faults.reply({ status: 403, body: '{"message":"No"}' }), {
-      skip: index % 6,
+      skip: index % 8,
       times: 1,
       on: "/actions/",
     }),
 };
 
 const change = fc.record({
-  name: fc.constantFrom(...Object.keys(CHANGES), "push", "rerun", "finish"),
-  outcome: fc.constantFrom(
-    "success",
-    "success",
-    "failure",
-    "failure",
-    "timed_out",
-    "cancelled",
-    "skipped",
-    "in_progress",
-  ),
+  name: fc.constantFrom(...Object.keys(CHANGES), "push", "push", "rerun", "finish"),
+  kind: fc.constantFrom(...Object.keys(RUNS), "green", "green", "red"),
   workflow: fc.constantFrom(...WORKFLOWS),
   index: fc.nat(99),
 });
 
 const beat = fc.record({
-  changes: fc.array(change, { maxLength: 10, size: "max" }),
+  upsets: fc.array(fc.constantFrom(...Object.keys(UPSETS), "loseCache", "deleteRun"), { maxLength: 2 }),
+  changes: fc.array(change, { maxLength: 8, size: "max" }),
   weather: fc.constantFrom("fine", "fine", "fine", "noGraphql", "flaky"),
   index: fc.nat(99),
 });
 
+/** As the oracle names it. */
+function nameOf({ subject, detail }) {
+  return `${subject.split(" ")[0].replace(/^trunk.*/, "main")} ${detail.split(" ")[0]}`;
+}
+
+const isFailure = ({ marks }) => marks[0].startsWith("failed:");
+
+function compare({ repo, runs, config, readsChecks }, { findings, ended, ledger }, now, isFine) {
+  const { colours, left } = oracle(repo, runs, now, config, readsChecks);
+  const causes = ledger.causes.filter(({ cause }) => !cause.hidesOnly);
+  if (isFine) expect(causes).toEqual([]);
+  const isChecked = (check) => !causes.some(({ scope }) => scope.check === check);
+
+  // A ✅ has evidence.
+  for (const finding of ended.filter((each) => isFailure(each) && !each.dropped)) {
+    const colour = colours.get(nameOf(finding));
+    if (finding.kind === "watched") expect(colour, nameOf(finding)).toBe("green");
+    else expect(colour, nameOf(finding)).not.toBe("red");
+  }
+
+  // An all-clear is true, and so is an alarm.
+  const ci = findings.filter(({ check }) => check === "ci");
+  // A series of cancelled runs keeps its mark when the next one times out.
+  const reported = ci.filter(({ marks }) => /^(failed|cancelled):/.test(marks[0])).map(nameOf);
+  for (const [name, colour] of isChecked("ci") ? colours : []) {
+    if (colour === "red" && !left.has(name)) expect(reported).toContain(name);
+    if (colour === "green" || left.has(name)) expect(ci.filter(isFailure).map(nameOf)).not.toContain(name);
+  }
+  if (isChecked("ci")) {
+    expect(
+      ci
+        .filter(isFailure)
+        .map(nameOf)
+        .filter((name) => !colours.has(name)),
+    ).toEqual([]);
+    expect(ci.some(({ kind }) => kind === "blocker")).toBe(awaitsApproval(repo, runs, config));
+  }
+
+  const counted = repo.pulls.filter(({ state, draft }) => state === "OPEN" && (config.pulls.drafts || !draft));
+  const threads = counted.map(
+    ({ number, threads }) => `#${number} ${threads.filter(({ resolved }) => !resolved).length}`,
+  );
+  const reviews = findings.filter(({ check }) => check === "reviews").map(nameOf);
+  if (isChecked("reviews")) expect(reviews.sort()).toEqual(threads.filter((name) => !name.endsWith(" 0")).sort());
+}
+
 async function play(box, beats) {
-  const repo = box.github.repo("acme/app");
-  for (const { changes, weather, index } of beats) {
+  const config = { repos: ["acme/app"], ci: { recent: "1d", ignoreWorkflows: [] }, pulls: { drafts: true } };
+  const scene = { box, repo: box.github.repo("acme/app"), runs: [], shown: [], config, readsChecks: true };
+  for (const { upsets, changes, weather, index } of beats) {
+    for (const name of upsets) UPSETS[name](scene, index);
     for (const { name, ...details } of changes) {
       box.clock.advance(MINUTE);
-      CHANGES[name](repo, details);
+      CHANGES[name](scene, details);
     }
     box.clock.advance(30.5 * MINUTE);
+    box.writeConfig(config);
     box.github.heal();
     WEATHERS[weather](box.github, index);
     const observation = await inspectIn(box);
-    const unchecked = observation.unchecked.map(({ check }) => check);
-    if (weather === "fine") expect(unchecked).toEqual([]);
-
-    const { open, undecided } = oracle(repo, box.clock.now());
-    const isCompared = (item) => !undecided.includes(item) && !unchecked.includes(/\d$/.test(item) ? "reviews" : "ci");
-    expect(reported(observation).filter(isCompared).sort()).toEqual(open.filter(isCompared).sort());
+    scene.shown = observation.findings.filter(({ target }) => target.run?.job).map(({ target }) => target.run.id);
+    compare(scene, observation, box.clock.now(), weather === "fine");
   }
 }
 
-test("whatever a beat calls checked agrees with an oracle that sees every run", async () => {
-  const property = fc.asyncProperty(fc.array(beat, { minLength: 8, maxLength: 12 }), async (beats) => {
-    const box = await Sandbox.start({ config: { repos: ["acme/app"] } });
+test("a ✅ has evidence and an all-clear is true, by an oracle that sees every run", { timeout: 600_000 }, async () => {
+  const property = fc.asyncProperty(fc.array(beat, { minLength: 6, maxLength: 10 }), async (beats) => {
+    const box = await Sandbox.start({ now: "2027-03-01T09:00:00Z" });
     await play(box, beats).finally(() => box.stop());
   });
-  await fc.assert(property, { seed: 2027, numRuns: 8, endOnFailure: true });
+  const { ORACLE_SEED: seed = 2027, ORACLE_RUNS: runs = 20 } = process.env;
+  await fc.assert(property, { seed: Number(seed), numRuns: Number(runs), interruptAfterTimeLimit: 40000 });
 });

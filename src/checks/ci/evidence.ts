@@ -108,8 +108,8 @@ const version1 = z
       !history.runs.some((later) => later.verdict === "passed" && isKin(later, failure) && later.id > failure.id);
     const migrated = Object.entries(troubles).map(([key, { run: last, ...rest }]) => {
       const others = history.runs.filter((each) => each.id < last.id && isKin(each, last) && isStanding(each));
-      const failedJobs = jobs[`${last.id}:${last.attempt}:${last.state}`];
-      const shown = failedJobs?.length && failedJobs.every(({ id }) => id) ? { ...last, failedJobs } : last;
+      const failedJobs = jobs[`${last.id}:${last.attempt}:${last.state}`]?.map(withId);
+      const shown = failedJobs?.length ? { ...last, failedJobs } : last;
       return [key, { ...rest, runs: [...(rest.type === "failed" ? others : []), shown].sort(byCreation) }];
     });
     return {
@@ -120,6 +120,10 @@ const version1 = z
       settled: history.runs.filter(({ id }) => mended.includes(id)),
     };
   });
+
+function withId(failed: Job): Job {
+  return { ...failed, id: Number(/\/job\/(\d+)/.exec(failed.url ?? "")?.[1]) || undefined };
+}
 
 function isKin(one: Run, other: Run): boolean {
   return one.workflowId === other.workflowId && one.branch === other.branch && one.own === other.own;

@@ -2,7 +2,7 @@ import { actions, type Run, verdictOf } from "../../../github/actions.ts";
 import { hasFailed } from "../judge/jobs.ts";
 import { inPlay, mayChange, otherLanes, possibleReleases, watchedLanes } from "../lanes.ts";
 import { listingPage, MOST_PAGES } from "../listing.ts";
-import { isOverdue, lanesOf } from "../runs.ts";
+import { isOverdue, laneOf, lanesOf } from "../runs.ts";
 import type { Heads } from "./heads.ts";
 import type { Lookups } from "./lookups.ts";
 import type { Survey } from "./survey.ts";
@@ -44,9 +44,11 @@ function worthFollowing(survey: Survey, heads: Heads): Run[] {
   const wanted = [
     ...lanes.flatMap((lane) => [...inPlay(lane, now), ...lane.filter(isRecorded)]),
     ...possibleReleases(seen).filter((run) => !run.finished || isRecorded(run)),
-    ...ofPulls.flatMap(({ pull, earlier }) =>
-      earlier.filter((run) => !run.finished || (isRecorded(run) && heads.isDue(pull.head))),
-    ),
+    ...ofPulls.flatMap(({ pull, atHead, earlier }) => {
+      const isDecided = (run: Run) => atHead.some((other) => other.verdict && laneOf(other) === laneOf(run));
+      const mayCarry = (run: Run) => !run.finished || (run.verdict === "failed" && heads.isDue(pull.head));
+      return lanesOf(earlier).flatMap((lane) => inPlay(lane, now).filter((run) => mayCarry(run) && !isDecided(run)));
+    }),
   ];
   return [...new Set(wanted)].filter((run) => mayChange(run, now) && !notes.history.vanished.includes(run.id));
 }

@@ -93,8 +93,7 @@ function listAnnotations(call: Call, repo: Repo, id: string): Reply | undefined 
 function getWorkflowFile(_call: Call, repo: Repo, path: string): Reply | undefined {
   const workflow = repo.workflows.find((each) => each.path === path && each.state !== "deleted" && !each.ruleset);
   if (!workflow) return undefined;
-  const isScheduled = repo.runs.some((run) => run.workflow === workflow && run.event === "schedule");
-  const { cron = isScheduled ? "17 3 * * *" : null } = workflow;
+  const { cron } = workflow;
   const text = `name: ${workflow.name}\non:\n  push:\n${cron ? `  schedule:\n    - cron: "${cron}"\n` : ""}`;
   return ok({ type: "file", path, encoding: "base64", content: btoa(text).replace(/.{60}/g, "$&\n") });
 }

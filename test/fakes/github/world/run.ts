@@ -8,7 +8,7 @@ export interface Workflow {
   state: "active" | "deleted" | "disabled_manually" | "disabled_inactivity" | "disabled_fork";
   /** Required by an organization's ruleset: it runs here, but is not one of this repository's workflows. */
   ruleset: boolean;
-  /** The schedule in its file; null for none. By default it is daily, if the workflow has scheduled runs. */
+  /** The schedule in its file; null for none. A scheduled run makes it daily, unless it is set. */
   cron?: string | null;
 }
 
@@ -89,6 +89,7 @@ export class Run {
     this.createdAt = this.startedAt = this.updatedAt - (options.took ?? 0);
     this.id = repo.world.nextRunId(this.createdAt);
     this.workflow = typeof workflow === "string" ? repo.workflow(workflow) : workflow;
+    if (event === "schedule" && this.workflow.cron === undefined) this.workflow.cron = "17 3 * * *";
     this.name = options.name === undefined ? this.workflow.name : options.name;
     this.event = event;
     this.branch = branch;
