@@ -43,7 +43,7 @@ export async function followUp(
   }
   if (observation.coverage !== "some" && hasTasks(run)) {
     const { runDueTasks } = await import("../tasks/tasks.ts");
-    await runDueTasks(run);
+    await runDueTasks(run, { isPulse });
   }
 }
 
