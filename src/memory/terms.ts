@@ -10,6 +10,8 @@ const KATAKANA = /^[\p{sc=Katakana}ー]+$/u;
 /** Japanese particles and endings, and the commonest Chinese ones. */
 const PARTICLE = /^(\p{sc=Hiragana}{1,2}|[的了是在和吗呢])$/u;
 const ACCENTS = /[\u0300-\u036f]/g;
+/** No script piles up so many, and normalizing them takes quadratic time. */
+const PILED_MARKS = /\p{M}{30,}/gu;
 const ASCII = /^[\t\n -~]*$/;
 const SHORTEST_PREFIX = 3;
 /** What `postgresql` is worth to a search for `postgres`. */
@@ -101,5 +103,5 @@ function stemOf(word: string): string {
 /** Without letter case, accents or full-width forms. */
 function fold(text: string): string {
   if (ASCII.test(text)) return text.toLowerCase();
-  return text.normalize("NFKD").replace(ACCENTS, "").normalize("NFC").toLowerCase();
+  return text.replace(PILED_MARKS, "").normalize("NFKD").replace(ACCENTS, "").normalize("NFC").toLowerCase();
 }

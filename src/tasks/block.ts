@@ -1,4 +1,4 @@
-import { parse } from "yaml";
+import { parseDocument } from "yaml";
 import { oneLine } from "../system/text.ts";
 import type { Line } from "./markdown.ts";
 import { quote, taskName } from "./settings.ts";
@@ -10,6 +10,7 @@ const ITEM = /^\s*[-*]\s+(name|interval|prompt)\s*:/i;
 const FIELD = /^(\s*(?:[-*]\s+)?)([\w-]+)\s*:(.*)$/;
 const OWN_FIELD = /^(name|interval|prompt)\s*:/i;
 const COMMENT = /^\s*#/;
+const QUOTED = /^("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?:\s+#.*)?$/s;
 const INTERVAL_WORDS = new Map([
   ["daily", "1d"],
   ["weekly", "1w"],
@@ -64,8 +65,8 @@ function skipComments(lines: Line[], from: number): number {
 /** Null for one that is switched off. */
 function readItem(item: Item): Task | TaskFault | null {
   const fields = readFields(item);
-  const word = (key: string) => oneLine(unquote((fields.get(key)?.[0] ?? "").replace(/\s#.*/, "")));
-  const name = taskName(readValue(fields.get("name")));
+  const word = (key: string) => oneLine(unquote((fields.get(key)?.[0] ?? "").replace(/\s#(?!\d).*/, "")));
+  const name = taskName(word("name"));
   const line = item[0].number;
   const lacks = (key: string, example: string) => {
     return { name, line, problem: `it has no ${key}:`, mend: `Add a line like ${key}: ${example}.` };
@@ -116,13 +117,10 @@ function readValue([first = "", ...below]: string[] = []): string {
 
 function unquote(written: string): string {
   const value = written.trim();
-  if (!/^["'“‘]/.test(value)) return value;
-  try {
-    const parsed: unknown = parse(value, { logLevel: "error" });
-    if (typeof parsed === "string" && parsed !== value) return parsed.trim();
-  } catch {
-    // It has quotes inside its quotes.
-  }
+  const quoted = QUOTED.exec(value)?.[1];
+  const document = quoted ? parseDocument(quoted) : null;
+  if (document?.errors.length === 0) return String(document.toJS()).trim();
+  // It may have quotes inside its quotes, or a backslash that YAML does not know.
   return value.replace(/^["'“‘](.*)["'”’]$/s, "$1");
 }
 

@@ -31,6 +31,7 @@ describe("a tasks: block", () => {
       "with comments",
       BLOCK.replace("30m", "30m # often\n  # why").replace("- name: old", "# - name: off\n\n- name: old"),
     ],
+    ["with a comment after each value", BLOCK.replace(/(stuck-work|30m|work\.")$/gm, "$1 # checked")],
     ["with words for intervals", BLOCK.replace("30m", "every 30m").replace("1d", "daily")],
     ["with other fields", `${BLOCK}  priority: low\n- name: off\n  enabled: false\n  interval: 1h\n  prompt: No\n`],
   ])("gives think tasks, %s", (_, block) => {
@@ -43,6 +44,7 @@ describe("a tasks: block", () => {
     ["Note: watch #14", "Note: watch #14"],
     ['"Say "hello" first"', 'Say "hello" first'],
     ['"One\\nTwo"', "One\nTwo"],
+    ['"See C:\\work"', "See C:\\work"],
     ["'It''s late'", "It's late"],
     [
       "|\n    # Steps\n    - name: each\n\n    when: hourly\n      deeper",
