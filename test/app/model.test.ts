@@ -4,6 +4,7 @@ import { isReassurance, saysNothing } from "../../src/model/answer.ts";
 import { commandLine, withoutAttachments } from "../../src/model/command.ts";
 import { credentialsIn } from "../../src/model/variables.ts";
 import { failedLog } from "../logs/write.ts";
+import { crontab } from "../schedule/stand-ins.ts";
 import { autoLinks, telegramFaults } from "../support/index.ts";
 import { agentBox, quickBeat as beat, block, lastReport, texts, useGroup } from "./agent-box.ts";
 
@@ -235,13 +236,15 @@ describe("a call", () => {
     expect(Object.keys(credentialsIn(env, { command }))).toEqual(names);
   });
 
-  test("by doctor has only the credentials that a scheduled one has", async () => {
+  test("by doctor has only the credentials that install saved", async () => {
     const box = await modelBox(
       `[ -n "$ANTHROPIC_API_KEY" ] || { echo 'Not logged in'; exit 1; }; ${answering("Fine")}`,
     );
     box.env.ANTHROPIC_API_KEY = "a-made-up-key";
     expect((await box.run(["doctor"])).stdout).toMatch(/✗ Model .*lack ANTHROPIC_API_KEY.*\n.*heartbeat install/);
-    box.write("secrets.env", "ANTHROPIC_API_KEY=a-made-up-key\nDATABASE_PASSWORD=unrelated\n");
+    box.write("secrets.env", "DATABASE_PASSWORD=unrelated\n");
+    crontab(box);
+    expect((await box.run(["install", "--scheduler", "cron"])).stdout).toMatch(/Saved .*ANTHROPIC_API_KEY/);
     expect((await box.run(["doctor"])).stdout).toMatch(/✓ Model +claude answered/);
     expect(box.read("environment")).toContain("HEARTBEAT_MODEL_CALL=1");
     expect(box.read("environment")).not.toContain("unrelated");
