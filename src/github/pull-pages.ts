@@ -26,25 +26,31 @@ export class PullPages {
   async after(id: string, first: PullPage): Promise<PullNode[]> {
     // The name may have passed to another repository.
     const spare = first.next && id === this.sentAbout ? (await this.sentAhead).filter((each) => each !== null) : [];
-    const pages = [first];
-    for (let page = first; page.next; pages.push(page)) {
+    const pages: PullPage[] = [];
+    const pulls = new Map<string, PullNode>();
+    const cursors = new Set<string>();
+    for (let page = first; ; ) {
       const { next, nodes } = page;
+      pages.push(page);
+      for (const node of nodes) pulls.set(node.id, node);
+      if (!next) break;
+      // The next beat's first page will be as large as it may be, and the others should follow on from it.
+      const size = largestPage(this.hints);
+      if (pulls.size >= size) cursors.add(next);
       const holdsLast = (other: PullPage) => other.nodes.some((node) => node.id === nodes.at(-1)?.id);
       const index = spare.findLastIndex((other) => other.after === next || holdsLast(other.page));
-      page = spare.splice(0, index + 1).at(-1)?.page ?? (await this.ask(id, next));
+      page = spare.splice(0, index + 1).at(-1)?.page ?? (await this.ask(id, next, size - (pulls.size % size)));
     }
-    const pulls = [...new Map(pages.flatMap(({ nodes }) => nodes).map((node) => [node.id, node])).values()];
-    this.graph.noteHoles(openPulls, pages, pulls.length);
-    this.hints.laterPages = { id, cursors: [...new Set(pages.flatMap(({ next }) => next ?? []))] };
-    return pulls;
+    this.graph.noteHoles(openPulls, pages, pulls.size);
+    this.hints.laterPages = { id, cursors: [...cursors] };
+    return [...pulls.values()];
   }
 
-  private async ask(id: string, after: string): Promise<PullPage> {
-    const size = largestPage(this.hints);
+  private async ask(id: string, after: string, size = largestPage(this.hints)): Promise<PullPage> {
     try {
       return await this.graph.page(id, openPulls, size, after);
     } catch (error) {
-      if (!isFault(error, "too-heavy") || size === SMALL_PAGE) throw error;
+      if (!isFault(error, "too-heavy") || size <= SMALL_PAGE) throw error;
       const page = await this.graph.page(id, openPulls, SMALL_PAGE, after);
       this.hints.heavyAt = this.now;
       return page;

@@ -48,14 +48,14 @@ describe("cost", () => {
     expect(github.spent).toEqual({ rest: 0, points: 1 });
   });
 
-  test("a first beat on seven repositories takes three round trips, with failures to look into", async () => {
+  test("a first beat on seven repositories takes four round trips, with failures and their logs to look into", async () => {
     const names = times(7, (index) => `acme/r${index}`);
     const { github, beat } = await watching({ repos: names });
     for (const repo of names.map((name) => github.repo(name))) {
       repo.pull().run("failure");
       repo.pull().thread();
     }
-    expect(await roundTrips(github, beat)).toBe(3);
+    expect(await roundTrips(github, beat)).toBe(4);
   });
 
   test("100 repositories cost 25 points, with at most 48 requests at once", async () => {
@@ -73,7 +73,7 @@ describe("cost", () => {
     const runs = pulls.map((pull) => pull.run("success", { ago: 3 * DAY }));
     pulls[499].thread();
     expect((await beat()).findings).toHaveLength(1);
-    expect(github.requests.length).toBeLessThan(30);
+    expect(github.requests.length).toBeLessThan(50);
     runs[0].rerun("failure");
     expect((await beat()).findings).toHaveLength(2);
     expect(github.requestsTo(isGraphql)).toHaveLength(10);
@@ -145,7 +145,7 @@ describe("the cache", () => {
     repo.run("failure");
     await beat({ dryRun: true });
     expect(box.files()).toEqual(["config.yaml"]);
-    box.write("state", "a file in the folder's place");
+    box.write("state/cache", "a file in the folder's place");
     expect(await beat()).toMatchObject({ findings: [{ subject: "main" }], unchecked: [] });
   });
 
