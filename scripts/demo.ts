@@ -1,38 +1,37 @@
 // Runs the real binary against a fake GitHub and Telegram through one short morning, and shows each message.
 import { styleText } from "node:util";
 import { MINUTE } from "../test/fakes/index.ts";
-import type { SentMessage } from "../test/fakes/telegram/chat.ts";
 import { Sandbox } from "../test/support/sandbox.ts";
 
 const BEAT = 30 * MINUTE;
 
-const box = await Sandbox.start({ config: { repos: ["acme/*"] }, now: new Date().setUTCHours(9, 0, 0, 0) });
+const LOG = `##[group]Run npm test
+npm test
+##[endgroup]
+ FAIL  test/login.test.ts > rejects an expired session
+AssertionError: expected 200 to be 401
+ ❯ test/login.test.ts:31:22
+ Tests  1 failed | 212 passed (213)
+##[error]Process completed with exit code 1.
+`;
+
+const box = await Sandbox.start({ config: { repos: ["acme/*"] }, now: new Date().setUTCHours(8, 50, 0, 0) });
 try {
-  await tellStory();
+  console.log("The real heartbeat, against a fake GitHub and Telegram on this machine. No account is used.");
+  await plainJob();
+  await agentLoop();
 } finally {
   await box.stop();
 }
 
-async function tellStory(): Promise<void> {
-  console.log("The real heartbeat, against a fake GitHub and Telegram on this machine. No account is used.");
+async function plainJob(): Promise<void> {
   const app = box.github.repo("acme/app");
-  const site = box.github.repo("acme/site");
-  const pull = site.pull({ number: 23, title: "Fix login" });
-  const workspace = ["--as", "app-2"];
-
   app.run("success");
-  site.run("success");
-  pull.run("success");
   await beat("Everything is green.");
 
   app.push();
-  app.run("failure");
-  const threads = [1, 2, 3].map(() => pull.thread({ author: "review-bot[bot]" }));
-  await heartbeat("workspace", "block", "needs the staging key", ...workspace);
-  await beat("A push breaks main, a bot reviews a pull request, and an agent gets stuck.");
-
-  await heartbeat("workspace", "unblock", ...workspace);
-  await beat("The agent has its key. The rest is no longer news, so the phone stays quiet.");
+  app.run("failure", { log: LOG });
+  await beat("A push breaks main.");
 
   box.github.access.revoked = true;
   await beat("The GitHub token expires. What cannot be checked is never taken for fine.");
@@ -40,29 +39,51 @@ async function tellStory(): Promise<void> {
   box.github.access.revoked = false;
   app.push();
   app.run("success");
-  for (const thread of threads) thread.resolved = true;
-  await beat("The token is renewed, the fix lands, and the threads are resolved.");
+  await beat("The token is renewed, and the fix lands.");
 }
 
-async function beat(whatHappened: string): Promise<void> {
+async function agentLoop(): Promise<void> {
+  box.writeConfig({ repos: ["acme/*"], telegram: { listen: true } });
+  const pull = box.github.repo("acme/app").pull({ number: 23, title: "Fix login" });
+  await workspace("claim", "acme/app#23");
+  pull.run("failure", { log: LOG });
+  await beat("An agent's pull request turns red. The agent gets the failing lines, and the phone stays quiet.");
+  frame("The inbox of app-2", "cyan", await workspace("inbox"));
+
+  pull.push().run("success");
+  await workspace("block", "Should sessions last 1 hour or 24?");
+  await beat("The agent has fixed it, and has a question. That needs you.");
+
+  box.telegram.chat.say("24 hours", { replyTo: box.telegram.lastMessage });
+  await beat('You reply "24 hours" to that message.', 1);
+  frame("The inbox of app-2", "cyan", await workspace("inbox"));
+}
+
+async function beat(whatHappened: string, mostMessages = Number.POSITIVE_INFINITY): Promise<void> {
   box.clock.set(Math.floor(box.clock.now() / BEAT + 1) * BEAT);
   const time = new Date(box.clock.now()).toISOString().slice(11, 16);
   console.log(`\n${paint("bold", time)}  ${whatHappened}\n`);
   const earlier = box.telegram.messages.length;
   await heartbeat("check", "--quiet");
-  for (const message of box.telegram.messages.slice(earlier)) show(message);
+  for (const { text, silent } of box.telegram.messages.slice(earlier, earlier + mostMessages)) {
+    frame(`Telegram, ${silent ? "silently" : "with sound 🔔"}`, silent ? "gray" : "yellow", text);
+  }
   // The next scene happens between two beats.
   box.clock.advance(18 * MINUTE);
 }
 
-async function heartbeat(...parameters: string[]): Promise<void> {
-  const { code, stderr } = await box.run(parameters);
-  if (code !== 0) throw new Error(`heartbeat ${parameters.join(" ")} exited with ${code}:\n${stderr}`);
+function workspace(...parameters: string[]): Promise<string> {
+  return heartbeat("workspace", ...parameters, "--as", "app-2");
 }
 
-function show({ text, silent }: SentMessage): void {
-  const colour = silent ? "gray" : "yellow";
-  console.log(paint(colour, `  ╭─ Telegram, ${silent ? "silently" : "with sound 🔔"}`));
+async function heartbeat(...parameters: string[]): Promise<string> {
+  const { code, stdout, stderr } = await box.run(parameters);
+  if (code !== 0) throw new Error(`heartbeat ${parameters.join(" ")} exited with ${code}:\n${stderr}`);
+  return stdout.trimEnd();
+}
+
+function frame(title: string, colour: "gray" | "yellow" | "cyan", text: string): void {
+  console.log(paint(colour, `  ╭─ ${title}`));
   for (const line of text.split("\n")) console.log(`  ${paint(colour, "│")} ${line}`);
   console.log(paint(colour, "  ╰─"));
 }

@@ -44,6 +44,6 @@ export async function handOver(run: Runtime, ledger: Ledger): Promise<void> {
 
 async function textOf(run: Runtime, entry: FindingEntry): Promise<string> {
   const view = await describeForAgent(run, { ...entry, reason: "working", mute: undefined });
-  const advice = `This is about your work. Fix it if you can; if it needs a person, run: heartbeat workspace block "<what you need>"`;
-  return run.secrets.redact(`Finding ${entry.id}. ${advice}\n${untrusted("github", view)}`);
+  const advice = `If it needs a person, run: heartbeat workspace block "<what you need>"`;
+  return run.secrets.redact(`${entry.id}. ${advice}\n${untrusted("github", view)}`);
 }
