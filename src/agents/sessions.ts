@@ -42,9 +42,7 @@ export interface Session {
   failure?: { text: string; at: number };
 }
 
-export type Progress = Pick<Session, "state" | "ask" | "failure">;
-
-export function progressAfter(event: HookEvent, before: Progress | null, at: number): Progress {
+export function progressAfter(event: HookEvent, at: number): Pick<Session, "state" | "ask" | "failure"> {
   switch (event.type) {
     case "start":
     case "stop":
@@ -59,7 +57,7 @@ export function progressAfter(event: HookEvent, before: Progress | null, at: num
     case "failure":
       return { state: "idle", failure: { text: event.failure, at } };
     case "end":
-      return { state: "ended", failure: before?.failure };
+      return { state: "ended" };
   }
 }
 
@@ -115,4 +113,11 @@ export function isAlive(session: Session): boolean {
 export function connectedClones(home: Home): string[] {
   const sessions = connectedPrograms(home).flatMap((program) => loadSessions(home, program));
   return [...new Set(sessions.map(({ clone }) => clone))];
+}
+
+/** The same by workspace, whose id is a name where HEARTBEAT_WORKSPACE gave one. The latest to be active comes first. */
+export function connectedWorkspaces(home: Home): { id: string; clone: string }[] {
+  const sessions = connectedPrograms(home).flatMap((program) => loadSessions(home, program));
+  const latestFirst = sessions.sort((one, other) => other.at - one.at);
+  return latestFirst.map(({ workspace, clone }) => ({ id: workspace, clone }));
 }

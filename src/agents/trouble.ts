@@ -1,5 +1,5 @@
 import { dropped, type Ending, RESOLVED } from "../ledger/types.ts";
-import { DAY } from "../system/duration.ts";
+import { DAY, SECOND } from "../system/duration.ts";
 import { markOf } from "./marks.ts";
 import type { Ask } from "./sessions.ts";
 import type { Activity, Sighting } from "./types.ts";
@@ -7,12 +7,15 @@ import type { Activity, Sighting } from "./types.ts";
 /** So long a closed session still marks its clone as one where an agent works. */
 const KEEP_CLOSED = 7 * DAY;
 
-/** What earlier looks saw of a session, beyond what its hooks tell. */
+/** A program's listing and its hooks tell of one change at slightly different times. */
+const TIME_TO_AGREE = 2 * SECOND;
+
+/** What earlier looks saw of a session, beyond what its hooks tell. A hook is named by its time. */
 export interface Seen {
-  /** The last look found it idle. */
-  idleAt?: number;
-  /** The last look that found it at no prompt. */
-  movedAt?: number;
+  /** The hook after which it was found idle. */
+  idleAfter?: number;
+  /** The hook after which it was found at no prompt. */
+  movedAfter?: number;
   waitingSince?: number;
   /** The first look that found it dead. */
   diedAt?: number;
@@ -53,13 +56,14 @@ export function judge(sighting: Sighting, before: Seen, circumstances: Circumsta
     ending: dropped("its agent was closed"),
     isOver: now - lastHook > KEEP_CLOSED,
   };
+  const after = now - lastHook > TIME_TO_AGREE ? lastHook : undefined;
   switch (activity.is) {
     case "unknown":
       return { seen: before, trouble: null, ending: null };
     case "idle":
-      return { seen: { idleAt: now, movedAt: now }, trouble: null, ending: RESOLVED };
+      return { seen: { idleAfter: after, movedAfter: after }, trouble: null, ending: RESOLVED };
     case "busy":
-      return { seen: { movedAt: now }, trouble: null, ending: RESOLVED };
+      return { seen: { movedAfter: after }, trouble: null, ending: RESOLVED };
     case "closed":
       return closed;
     case "waiting":
@@ -68,16 +72,16 @@ export function judge(sighting: Sighting, before: Seen, circumstances: Circumsta
       if (!session?.isUnattended) return failed(activity, circumstances);
       return died(`stopped on ${activity.failure}`, "script", before, circumstances);
     case "dead":
-      if ((before.idleAt ?? 0) > lastHook) return closed;
+      if (before.idleAfter === lastHook) return closed;
       return died("died in mid-turn", session?.isUnattended ? "script" : lastHook, before, circumstances);
   }
 }
 
 function waiting(lastAsk: Ask | undefined, before: Seen, { now, waitingAfter }: Circumstances): Verdict {
   // An ask from before the agent was last seen moving has been answered, and this is another prompt.
-  const ask = lastAsk && lastAsk.at >= (before.movedAt ?? 0) ? lastAsk : undefined;
+  const ask = lastAsk?.at === before.movedAfter ? undefined : lastAsk;
   const since = ask?.at ?? before.waitingSince ?? now;
-  const seen = { movedAt: before.movedAt, waitingSince: since };
+  const seen = { movedAfter: before.movedAfter, waitingSince: since };
   if (Math.max(0, now - since) < waitingAfter) return { seen, trouble: null, ending: RESOLVED };
   const words = !ask?.text
     ? "waits at a prompt"
@@ -88,8 +92,8 @@ function waiting(lastAsk: Ask | undefined, before: Seen, { now, waitingAfter }: 
   return { seen, trouble, ending: null };
 }
 
-function failed({ failure, at }: Extract<Activity, { is: "failed" }>, { now, unblockedAt }: Circumstances): Verdict {
-  const seen = { idleAt: now, movedAt: now };
+function failed({ failure, at }: Extract<Activity, { is: "failed" }>, { unblockedAt }: Circumstances): Verdict {
+  const seen = {};
   if (unblockedAt > at) return { seen, trouble: null, ending: dropped("its workspace was unblocked") };
   const trouble: Trouble = { kind: "blocker", words: `stopped on ${failure}`, since: at, mark: markOf("failure", at) };
   return { seen, trouble, ending: null };

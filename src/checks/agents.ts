@@ -5,7 +5,7 @@ import { isProgram, PROGRAMS, type ProgramName } from "../agents/programs.ts";
 import { forgetSession, isAlive, loadSessions } from "../agents/sessions.ts";
 import { judge, type Trouble } from "../agents/trouble.ts";
 import type { Sighting } from "../agents/types.ts";
-import { type Cause, dropped, type Ending, type Finding, notChecked } from "../ledger/types.ts";
+import { type Cause, dropped, type Finding, notChecked } from "../ledger/types.ts";
 import { explain } from "../system/errors.ts";
 import { Board } from "../workspace/board.ts";
 import { findClone } from "../workspace/clones.ts";
@@ -13,7 +13,10 @@ import { releaseClaims } from "../workspace/inbox.ts";
 import type { Machine, MachineCheck } from "./types.ts";
 
 const time = z.number().optional();
-const evidence = z.record(z.string(), z.object({ idleAt: time, movedAt: time, waitingSince: time, diedAt: time }));
+const evidence = z.record(
+  z.string(),
+  z.object({ idleAfter: time, movedAfter: time, waitingSince: time, diedAt: time }),
+);
 
 /** The agents of each connected program that are stuck or dead, whether or not they say so. */
 export const agents: MachineCheck<z.infer<typeof evidence>> = {
@@ -50,7 +53,6 @@ export const agents: MachineCheck<z.infer<typeof evidence>> = {
     const findings = verdicts.flatMap(({ key, workspace, trouble }) =>
       trouble ? [describe(program, trouble, { key, target: { workspace } })] : [],
     );
-    const endings = new Map<string, Ending | null>(verdicts.map(({ key, ending }) => [key, ending]));
     const [unknown] = sightings.flatMap(({ activity }) => (activity.is === "unknown" ? [activity.why] : []));
     const hidesOnly = verdicts.filter(({ ending, trouble }) => !ending && !trouble).map(({ key }) => key);
     return {
@@ -58,10 +60,9 @@ export const agents: MachineCheck<z.infer<typeof evidence>> = {
       unchecked: unknown ? { ...cannotTell(program, unknown), hidesOnly } : null,
       evidence: Object.fromEntries(verdicts.filter(({ isOver }) => !isOver).map(({ id, seen }) => [id, seen])),
       endOf({ key, kind }) {
-        const ending = endings.get(key);
-        // A death is never mended. Only a new start there, or the person, takes a record away.
-        if (kind === "death") return ending?.as === "dropped" ? ending : dropped("an agent has started there again");
-        return ending ?? dropped("its agent is no longer running");
+        const verdict = verdicts.find((each) => each.key === key && (kind !== "death" || each.seen.diedAt));
+        // Only a new start in its workspace takes away the record of a death, which is never mended.
+        return verdict?.ending ?? dropped(kind === "death" ? "an agent has started there again" : "its agent is gone");
       },
     };
   },

@@ -24,11 +24,8 @@ export async function note(call: Call): Promise<string> {
   // First, so that a board that cannot be read hides nothing that the agent does.
   const session = record(call, event);
 
-  if (event.type === "start") {
-    // A death there is over, and a script that runs all night leaves one record.
-    for (const old of neighboursOf(call, session)) if (!isAlive(old)) forgetSession(home, old);
-    joinBoard(home, session.workspace, context.now());
-  }
+  if (event.type === "start" || (event.type === "stop" && isUnattended)) forgetForerunners(call, session, event);
+  if (event.type === "start") joinBoard(home, session.workspace, context.now());
   if (event.type === "wake") return takeWaking(home, session.workspace, context.now()) ?? "";
   if (event.type === "stop") return atEndOfTurn(call, session);
   if (session.ask?.kind === "question" && dialect.answer) {
@@ -41,12 +38,11 @@ export async function note(call: Call): Promise<string> {
 export function record(call: Call, event: HookEvent): Session {
   const { context, connection, input, id, pid, isUnattended } = call;
   const at = context.now();
-  const before = loadSession(context.home, id);
-  const { state, ask, failure } = progressAfter(event, before, at);
+  const { state, ask, failure } = progressAfter(event, at);
   const session: Session = {
     program: connection.program,
     id,
-    ...placeOf(call, before),
+    ...placeOf(call),
     pid,
     uptime: Math.floor(uptime()),
     isUnattended,
@@ -60,15 +56,25 @@ export function record(call: Call, event: HookEvent): Session {
   return session;
 }
 
-function placeOf({ context, name }: Call, before: Session | null): Pick<Session, "workspace" | "clone"> {
+function placeOf({ context, id, name }: Call): Pick<Session, "workspace" | "clone"> {
   try {
     const clone = findClone(context.cwd);
     return { clone, workspace: name ? openBoard(context).by : clone };
   } catch (error) {
     // An agent may have removed its own worktree.
+    const before = loadSession(context.home, id);
     if (before) return { clone: before.clone, workspace: before.workspace };
     throw error;
   }
+}
+
+/** A death there is over once an agent starts, and a script that runs all night leaves few records. */
+function forgetForerunners(call: Call, session: Session, { type }: HookEvent): void {
+  const gone = neighboursOf(call, session).filter((other) => !isAlive(other));
+  const [last] = gone.sort((one, other) => other.at - one.at);
+  // A script that is started again after each error stays stuck until one of its runs gets through.
+  if (type === "start" && session.isUnattended && last?.isUnattended && last.state !== "working") gone.shift();
+  for (const forerunner of gone) forgetSession(call.context.home, forerunner);
 }
 
 function atEndOfTurn(call: Call, session: Session): string {

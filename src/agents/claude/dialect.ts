@@ -9,6 +9,10 @@ const FAILURES: Partial<Record<string, string>> = {
   authentication_failed: "a failed login",
 };
 
+export function failureText(error: unknown, message: unknown): string {
+  return [FAILURES[String(error)] ?? "an API error", asText(message)].filter(Boolean).join(": ");
+}
+
 export const caller: Dialect["caller"] = (_input, env) => ({
   pid: Number(env.CLAUDE_PID ?? process.ppid),
   // `claude -p` is `sdk-cli`.
@@ -31,10 +35,8 @@ export const event: Dialect["event"] = (input, isUnattended) => {
       return { type: "answered" };
     case "Stop":
       return { type: "stop" };
-    case "StopFailure": {
-      const words = [FAILURES[String(input.error)] ?? "an API error", asText(input.last_assistant_message)];
-      return { type: "failure", failure: words.filter(Boolean).join(": ") };
-    }
+    case "StopFailure":
+      return { type: "failure", failure: failureText(input.error, input.last_assistant_message) };
     case "SessionEnd":
       // `other` is a signal, as from a lost connection: in mid-turn, that is a death. A script's run always ends so.
       return input.reason === "other" && !isUnattended ? null : { type: "end" };

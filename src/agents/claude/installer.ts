@@ -53,18 +53,22 @@ function hooks(launcher: string) {
     command: hookCommand(launcher, "claude", ...role),
   });
   const note = { ...hook("note"), timeout: 30 };
-  const wait = { ...hook("wait"), asyncRewake: true, timeout: LONGEST_WAIT };
+  // Without these words, the model and the person are shown "Stop hook blocking error".
+  const words = {
+    rewakeSummary: "Messages from heartbeat",
+    rewakeMessage: "heartbeat has messages for this workspace:",
+  };
+  const wait = { ...hook("wait"), asyncRewake: true, ...words, timeout: LONGEST_WAIT };
   const briefing = Array.from({ length: BRIEFING_HOOKS }, (_, part) => hook("brief", part + 1, BRIEFING_HOOKS));
   return {
     SessionStart: [{ hooks: [note, ...briefing, wait] }],
-    UserPromptSubmit: [{ hooks: [note] }],
+    // A turn that Esc ends has no Stop, so one is already waiting.
+    UserPromptSubmit: [{ hooks: [note, wait] }],
     // At a question it waits for an answer from the phone. The dialog stays usable meanwhile.
     PermissionRequest: [{ hooks: [{ ...note, timeout: LONGEST_WAIT }] }],
     PostToolUse: [{ matcher: QUESTION_TOOL, hooks: [note] }],
     Stop: [{ hooks: [note, wait] }],
     StopFailure: [{ hooks: [note, wait] }],
-    // A turn that Esc ended has no Stop, but is followed by this.
-    Notification: [{ matcher: "idle_prompt", hooks: [wait] }],
     SessionEnd: [{ hooks: [note] }],
   };
 }

@@ -2,6 +2,7 @@ import { asRecord, asRecords, asText } from "../asks.ts";
 import { isAlive, type Session } from "../sessions.ts";
 import { lastEntries } from "../transcript.ts";
 import type { Activity, Run, Sighting, Watcher } from "../types.ts";
+import { failureText } from "./dialect.ts";
 
 /** A session is listed a moment after its first hook. */
 const TIME_TO_BE_LISTED = 15_000;
@@ -52,11 +53,8 @@ function activityOf({ status, waitingFor }: Listed, session?: Session): Activity
 }
 
 function whenUnlisted(session: Session, now: number): Activity {
-  const { state, failure, isUnattended, at } = session;
-  if (!isAlive(session)) {
-    if (failure && isUnattended) return failed(failure);
-    return { is: state === "working" && !wasInterrupted(session) ? "dead" : "closed" };
-  }
+  const { state, failure, at } = session;
+  if (!isAlive(session)) return whenGone(session);
   if (failure) return failed(failure);
   if (state !== "working") return { is: "idle" };
   return now - at < TIME_TO_BE_LISTED
@@ -68,14 +66,22 @@ function failed({ text, at }: { text: string; at: number }): Activity {
   return { is: "failed", failure: text, at };
 }
 
-/** Whether the person stopped the turn, and then closed the window before anyone saw the agent idle. */
-function wasInterrupted({ transcript }: Session): boolean {
+function whenGone(session: Session): Activity {
+  const { state, isUnattended, at } = session;
+  if (state !== "working" && !isUnattended) return { is: "closed" };
+  const { error, isApiErrorMessage, message, timestamp } = lastMessage(session);
+  const [text] = asRecords(asRecord(message).content).flatMap((block) => asText(block.text) ?? []);
+  // A script's run exits without waiting for the hook that tells of an error.
+  if (isUnattended && isApiErrorMessage) return failed({ text: failureText(error, text), at });
+  // The person may have pressed Esc, and closed the window before anyone saw the agent idle.
+  const wasStopped = text?.startsWith("[Request interrupted") && Date.parse(String(timestamp)) >= at;
+  return { is: state === "working" && !wasStopped ? "dead" : "closed" };
+}
+
+function lastMessage({ transcript = "" }: Session): Record<string, unknown> {
   try {
-    const last = lastEntries(transcript ?? "").findLast(({ type }) => type === "user" || type === "assistant");
-    return asRecords(asRecord(last?.message).content).some(({ text }) =>
-      asText(text)?.startsWith("[Request interrupted"),
-    );
+    return lastEntries(transcript).findLast(({ type }) => type === "user" || type === "assistant") ?? {};
   } catch {
-    return false;
+    return {};
   }
 }

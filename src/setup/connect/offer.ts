@@ -4,6 +4,7 @@ import { connectedPrograms, forgetConnection, loadConnection, saveConnection } f
 import { PROGRAM_NAMES, PROGRAMS, type ProgramName } from "../../agents/programs.ts";
 import { forgetSession, loadSessions } from "../../agents/sessions.ts";
 import type { Context } from "../../app/context.ts";
+import { loadConfig } from "../../config/load.ts";
 import { folderHolding } from "../../schedule/command.ts";
 import { UserError } from "../../system/errors.ts";
 import { ensureFolder, writeAtomically } from "../../system/files.ts";
@@ -65,6 +66,7 @@ export async function connect(
     ...made.map(({ edit }) => `  ${edit.path} now ${edit.summary}.`),
     shared && "Its agents get neither your private files nor memory.",
     "An idle agent is woken for its findings and your answers, which spends its tokens. To stop that, set agents.wake: false.",
+    !readsReplies(context) && "To answer agents from Telegram, set telegram.listen: true.",
     hasOwnHook && 'Remove your own hook that runs "heartbeat agent context", or agents will be briefed twice.',
     hasChanged && plan.nextStep,
   ].filter((line) => line !== false);
@@ -112,6 +114,14 @@ async function disconnectOne(context: Context, program: ProgramName): Promise<st
     `  Removed ${plan.folder}.`,
     ...changes.map(({ path }) => `  Took heartbeat's entries out of ${path}.`),
   ];
+}
+
+function readsReplies({ home }: Context): boolean {
+  try {
+    return loadConfig(home).telegram.listen;
+  } catch {
+    return false;
+  }
 }
 
 /** A file that exists keeps its mode and its owner, and a link to it stays a link. */

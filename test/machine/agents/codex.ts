@@ -2,11 +2,13 @@ import { randomUUID } from "node:crypto";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
+import { expect, onTestFinished } from "vitest";
 import { json, type Request } from "../../fakes/exchange.ts";
 import { serve } from "../../support/index.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { eventStream, ScriptedModel } from "./model.ts";
 import { pinned } from "./programs.ts";
+import { eventually, Window } from "./tmux.ts";
 
 /** OpenAI's Responses API. */
 class ResponsesApi extends ScriptedModel {
@@ -48,5 +50,21 @@ export async function installCodex(box: Sandbox, folders: string[] = []): Promis
     projects: Object.fromEntries(folders.map((folder) => [folder, { trust_level: "trusted" }])),
   };
   box.write(join(box.userHome, ".codex/config.toml"), stringify(config));
+  // Codex runs commands in a login shell, which sets PATH anew.
+  box.write(join(box.userHome, ".bash_profile"), `PATH=${box.bin}:$PATH\n`);
   return model;
+}
+
+/** An interactive Codex in its default sandbox, whose user trusts the new hooks. */
+export async function openCodex(box: Sandbox, cwd: string): Promise<Window> {
+  onTestFinished(async () => void (await box.exec("codex", ["app-server", "daemon", "stop"])));
+  const window = new Window(box, ["codex"], cwd);
+  await window.shows("Trust all and continue");
+  await eventually(() => {
+    window.press("2");
+    expect(window.screen()).toContain("› 2.");
+  });
+  window.press("Enter");
+  await window.shows("scripted default");
+  return window;
 }

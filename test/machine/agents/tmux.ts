@@ -23,7 +23,7 @@ export class Window {
     const size = ["-x", "200", "-y", "60"];
     const session = ["new-session", "-d", "-P", "-F", "#{pane_pid}", ...size, "-c", cwd, "env", ...command];
     this.pid = Number(this.tmux(...session, ";", "set-option", "remain-on-exit", "on"));
-    onTestFinished(() => void this.tmux("kill-server"));
+    onTestFinished(() => this.close());
   }
 
   screen(): string {
@@ -39,11 +39,22 @@ export class Window {
     this.tmux("send-keys", ...keys);
   }
 
-  /** Types a line and sends it. An Enter that arrives with the text would be taken for part of a paste. */
+  /** Types a line and sends it. An Enter that comes too soon is taken for part of a paste, and so is repeated. */
   async enter(line: string): Promise<void> {
+    const typed = () => this.tmux("capture-pane", "-p").split("\n")[Number(this.tmux("display", "-p", "#{cursor_y}"))];
     this.press("-l", line);
-    await this.shows(line);
-    this.press("Enter");
+    await eventually(() => expect(typed(), this.screen()).toContain(line));
+    await eventually(() => {
+      if (!typed().includes(line)) return;
+      this.press("Enter");
+      throw new Error(`Still not sent:\n${this.screen()}`);
+    });
+  }
+
+  /** A program that was asked to end would go on writing while its folder is being removed. */
+  private close(): void {
+    if (this.tmux("display", "-p", "#{pane_dead}").trim() === "0") process.kill(-this.pid, "SIGKILL");
+    this.tmux("kill-server");
   }
 
   private tmux(...parameters: string[]): string {
