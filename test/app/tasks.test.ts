@@ -107,7 +107,7 @@ describe("with pulses", () => {
   async function due(box, time, isPulse, say = () => {}) {
     const said = [];
     const home = findHome(box.env);
-    const channel = { say: async ({ text }) => void said.push(say() ?? text) };
+    const channel = { say: async ({ text, sound }) => void said.push(say() ?? (sound ? text : `${text} (silent)`)) };
     const context = { ...createContext(box.env), now: () => Date.parse(`2027-03-01T${time}Z`) };
     const run = { ...context, config: loadConfig(home), channel, signal: new AbortController().signal, log() {} };
     await runDueTasks(run, { isPulse });
@@ -116,13 +116,13 @@ describe("with pulses", () => {
 
   test("a task runs at its minute, and `every heartbeat` only at whole beats", async () => {
     const box = await agentBox({ tasks: "## Tea\nwhen: daily at 19:15\n## Look\nwhen: every heartbeat" });
-    expect(await due(box, "19:00:01", false)).toEqual(["⏰ Look"]);
+    expect(await due(box, "19:00:01", false)).toEqual(["⏰ Look (silent)"]);
     expect(await due(box, "19:14:59", true)).toEqual([]);
     expect(await due(box, "19:15:09", true)).toEqual(["⏰ Tea"]);
     const written = statSync(box.path("state/tasks.json"));
     expect(await due(box, "19:16:00", true)).toEqual([]);
     expect(statSync(box.path("state/tasks.json"))).toMatchObject({ ino: written.ino, mtimeMs: written.mtimeMs });
-    expect(await due(box, "19:30:01", false)).toEqual(["⏰ Look"]);
+    expect(await due(box, "19:30:01", false)).toEqual(["⏰ Look (silent)"]);
   });
 
   test("a send that failed waits for the next whole beat", async () => {

@@ -45,5 +45,5 @@ export async function handOver(run: Runtime, ledger: Ledger): Promise<void> {
 async function textOf(run: Runtime, entry: FindingEntry): Promise<string> {
   const view = await describeForAgent(run, { ...entry, reason: "working", mute: undefined });
   const advice = `If it needs a person, run: heartbeat workspace block "<what you need>"`;
-  return run.secrets.redact(`${entry.id}. ${advice}\n${untrusted("github", view)}`);
+  return run.secrets.redact(`${entry.id}\n${advice}\n${untrusted("github", view)}`);
 }

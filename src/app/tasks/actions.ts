@@ -2,6 +2,7 @@ import { QUESTION_MARK, rememberQuestion } from "../../memory/questions.ts";
 import { isReassurance } from "../../model/answer.ts";
 import { shorten } from "../../system/text.ts";
 import { MAX_TEXT_LENGTH } from "../../tasks/file.ts";
+import { isEveryBeat } from "../../tasks/slots.ts";
 import type { Task } from "../../tasks/types.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -23,7 +24,8 @@ export async function sendTask(run: Runtime, task: Task, text: string): Promise<
   const name = secrets.redact(task.name);
   const messageId = await channel.say({
     text: `${SIGNS[task.action]}${name}\n\n${shorten(secrets.redact(text), MAX_TEXT_LENGTH)}`.trim(),
-    sound: !(isModels && isReassurance(text)),
+    // The same words on every beat are no news.
+    sound: isModels ? !isReassurance(text) : !isEveryBeat(task.when),
     isTrusted: !isModels,
     asksForReply,
   });
