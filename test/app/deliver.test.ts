@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { faults, HOUR, telegramFaults } from "../support/index.ts";
+import { HOUR } from "../support/index.ts";
 import { ALL_CLEAR, watching } from "./watching.ts";
 
 test("a refused message is exit 1 with the mend, and stays news", async () => {
@@ -14,26 +14,6 @@ test("a refused message is exit 1 with the mend, and stays news", async () => {
   telegram.chat.blocked = false;
   expect((await next()).json.findings).toMatchObject([{ isNew: true }]);
   expect(telegram.messages).toMatchObject([{ silent: false }]);
-});
-
-test.each([
-  ["a 502", faults.serverError()],
-  ["retry_after", telegramFaults.tooManyRequests(1)],
-])("%s is tried again", async (_, fault) => {
-  const { box, telegram } = await watching();
-  telegram.fail(fault, { times: 1 });
-  expect((await box.check()).json.delivery).toBe("sent");
-  expect(telegram.messages).toHaveLength(1);
-});
-
-test("refused formatting falls back to the counts, which still sound", async () => {
-  const { box, app, telegram } = await watching();
-  app.run("failure");
-  telegram.fail(telegramFaults.badRequest(), { times: 1 });
-  await box.check();
-  expect(telegram.messages).toMatchObject([
-    { silent: false, text: expect.stringMatching(/^Heartbeat: 1 CI failure\n/), entities: [] },
-  ]);
 });
 
 test("a group's new id is followed, and remembered", async () => {

@@ -33,7 +33,7 @@ describe.concurrent.each(CHANNELS)("%s", (name) => {
     ["redirects to another host", (fake) => fake.fail(faults.redirect("http://localhost:1"))],
     ["asks for an hour's pause", (fake) => fake.fail(fake.tooManyRequests(3600))],
   ])("nothing counts as sent, or rings twice, when it %s", async ([, breakDown], context) => {
-    const { fake, channel } = await opened(name, context, { signal: AbortSignal.timeout(600) });
+    const { fake, channel } = await opened(name, context, { signal: AbortSignal.timeout(450) });
     await breakDown(fake);
     const receipt = await channel.send(parcel());
     expect(receipt).toMatchObject({ delivery: "failed", why: expect.stringMatching(new RegExp(name, "i")) });

@@ -40,7 +40,9 @@ describe.each(CHANNELS)("%s", (name) => {
     expect(messages).toHaveLength(1);
     const shown = messages[0].text.match(/🔴/g).length;
     expect(shown).toBeGreaterThan(15);
-    expect(messages[0].text).toContain(`… and ${500 - shown} more: see heartbeat status\n\nNot checked\n⚠️ acme/site`);
+    expect(messages[0].text).toMatch(
+      new RegExp(`… and ${500 - shown} more: see heartbeat status\n+Not checked\n⚠️ acme/site`),
+    );
   });
 
   test.each([

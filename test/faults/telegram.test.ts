@@ -1,11 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { faults, telegramFaults } from "../support/index.ts";
-import { BREAKDOWNS, mend, STALLS } from "./breakdowns.ts";
+import { mend } from "./breakdowns.ts";
 import { ALL_FINDINGS, alerts, beat, breakMain, expectWholePicture, named, scene } from "./scene.ts";
 
-const REFUSALS = [
+// Every other breakdown, for every channel, is in test/channels/delivery.test.ts.
+const FAILURES = [
+  ["refuses connections", (telegram) => telegram.stop()],
   ["takes the message but its reply is lost", (telegram) => telegram.fail(faults.lostReply)],
-  ["asks for an hour's pause", (telegram) => telegram.fail(telegramFaults.tooManyRequests(3600))],
+  ["hangs", (telegram) => telegram.fail(faults.hang), { timeout: "6s" }],
 ];
 
 async function expectNewsKept(context, breakDown, config = {}) {
@@ -28,10 +30,7 @@ async function expectNewsKept(context, breakDown, config = {}) {
 
 // These mostly wait, so they run side by side.
 describe("the beat fails and its news stays news when Telegram", () => {
-  test.concurrent.for(STALLS)("%s", ([, breakDown], context) => expectNewsKept(context, breakDown, { timeout: "6s" }));
-  test.concurrent.for([...BREAKDOWNS, ...REFUSALS])("%s", ([, breakDown], context) =>
-    expectNewsKept(context, breakDown),
-  );
+  test.concurrent.for(FAILURES)("%s", ([, breakDown, config], context) => expectNewsKept(context, breakDown, config));
 });
 
 test("a short pause that Telegram asks for is waited out", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -70,8 +70,12 @@ test("a fresh clone prepares itself off standard output, and again only when sta
   box.write(source, `${original}\nnot TypeScript`);
   expect((await print()).code).toBe(1);
   expect(existsSync(marker), "a failed build leaves the one that a scheduler runs").toBe(true);
-  box.write(source, `${original}\n`);
-  expect((await print()).code).toBe(0);
+  const files = readdirSync(join(clone, "dist")).filter((name) => name !== "marker");
+  box.write(source, `${original}\nconsole.error("changed");`);
+  expect(await print()).toMatchObject({ code: 0, stderr: "changed\n" });
+  expect(readdirSync(join(clone, "dist")), "a running beat still finds its chunks").toEqual(
+    expect.arrayContaining(files),
+  );
   expect(existsSync(marker)).toBe(false);
 });
 

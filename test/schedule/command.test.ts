@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { beatCommand } from "../../src/schedule/command.ts";
 import { sandbox } from "../support/index.ts";
@@ -28,8 +28,25 @@ test.each([
   const command = beatCommand({ ...launch, node });
 
   expect(runBare(command)).toBe(`${own} /data /app/heartbeat.js check --quiet`);
+  // Still there, but without its libraries.
+  box.write(node, "#!/bin/sh\nexit 134\n");
+  box.write(fakeNode(box, layout.replace("@", "25.0.0")), "#!/bin/sh\nexit 134\n");
+  expect(runBare(command)).toBe(`${newer} /data /app/heartbeat.js check --quiet`);
   rmSync(node);
   expect(runBare(command)).toBe(`${newer} /data /app/heartbeat.js check --quiet`);
+});
+
+test("Homebrew's own link is followed to the upgrade, though the old Node is still there", async () => {
+  const box = await sandbox();
+  const link = `${box.root}/opt/node`;
+  const node = fakeNode(box, "Cellar/node/20.20.2/bin");
+  mkdirSync(`${box.root}/opt`);
+  symlinkSync("../Cellar/node/20.20.2", link);
+  const command = beatCommand({ ...launch, node });
+  fakeNode(box, "Cellar/node/24.1.0/bin");
+  rmSync(link);
+  symlinkSync("../Cellar/node/24.1.0", link);
+  expect(runBare(command)).toMatch(/^Cellar\/node\/24/);
 });
 
 test("a global install inside Node's own folder is followed to the next version", async () => {

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { crontab } from "../schedule/stand-ins.ts";
-import { sandbox } from "../support/index.ts";
+import { FakeSlack, sandbox, serve } from "../support/index.ts";
 import { CTRL_C, DOWN, ENTER, TAB, typist } from "./typist.ts";
 
 const GREETING = "Heartbeat will report to this chat.";
@@ -83,6 +83,9 @@ describe("with flags", () => {
     ["a bad repository", "app", {}, "owner/name"],
     ["a bad zone", "acme/app --timezone Mars", {}, "Europe/Oslo"],
     ["bad hours", "acme/app --active-hours 9-5", {}, "08:00-22:00"],
+    ["a pulse without a unit", "acme/app --pulse 1", {}, "like 1m"],
+    ["a pulse that cannot be scheduled", "acme/app --pulse 10s --install", {}, "heartbeat watch"],
+    ["a chat id for another channel", "acme/app --channel ntfy --chat-id 1", {}, "are for Telegram"],
     ["no chat", "acme/app", {}, "--chat-id"],
     ["an unknown chat", "acme/app --chat-id 1", {}, "chat not found"],
     ["no GitHub token", "acme/app", { GH_TOKEN: undefined }, "gh auth login"],
@@ -112,13 +115,35 @@ describe("with prompts", () => {
     box.telegram.chat.say(`/start ${pairingCode(await user.see("Waiting"))}`);
     await user.answer("Time zone", "Asia/Tokyo", ENTER);
     await user.answer("Hours in which", ENTER);
+    await user.answer("every minute", "y");
 
     const { code, screen } = await user.end();
     expect(code).toBe(0);
     expect(screen).not.toMatch(/planted/i);
     expect(config(box)).toMatchObject({ repos: ["acme/site"], timezone: "Asia/Tokyo", telegram: { listen: true } });
     expect(texts(box)).toEqual([GREETING, ALL_CLEAR]);
-    expect(table()).toContain("check --quiet");
+    expect(config(box).pulse).toBe("1m");
+    expect(table()).toContain("check --quiet --pulse");
+  });
+
+  test("an address is asked for until it takes a message, and each agent program is offered last", async () => {
+    const box = await newUser();
+    const slack = await serve(new FakeSlack());
+    for (const program of ["claude", "codex"]) box.program(program, "true");
+    const answered = ["--timezone", "UTC", "--active-hours", "8-22", "--no-pulse", "--no-install"];
+    const user = typist(box, ["init", "acme/app", "--channel", "slack", ...answered]);
+    await user.answer("Slack address", `${slack.address}x`, ENTER);
+    await user.see("no_service");
+    await user.answer("Slack address", slack.address, ENTER);
+    await user.answer("Connect Claude Code", "y");
+    await user.see("Claude Code is connected");
+    await user.answer("Connect Codex", ENTER);
+
+    const { code, screen } = await user.end();
+    expect(code).toBe(0);
+    expect(screen).not.toMatch(/planted|Codex is connected/i);
+    expect(config(box)).toMatchObject({ channel: "slack" });
+    expect(slack.messages.map(({ text }) => text)).toEqual([GREETING, ALL_CLEAR]);
   });
 
   test("a shared bot's chat is asked for until a message arrives, even outside the active hours", async () => {
@@ -133,11 +158,13 @@ describe("with prompts", () => {
     await user.answer("Chat id", "4242", ENTER);
     await user.answer("Time zone", ENTER);
     await user.answer("Hours in which", `${hour}:00-${hour}:30`, ENTER);
+    await user.answer("every minute", ENTER);
     await user.answer("on a schedule", "n");
 
     expect((await user.end()).code).toBe(0);
     expect(config(box)).toMatchObject({ repos: ["acme/app", "acme/{site,app}"], telegram: { listen: false } });
     expect(config(box)).not.toHaveProperty("timezone");
+    expect(config(box)).not.toHaveProperty("pulse");
     expect(texts(box)).toEqual([GREETING, ALL_CLEAR]);
     expect(box.telegram.requestsTo("getUpdates")).toEqual([]);
   });
@@ -148,6 +175,7 @@ describe("with prompts", () => {
     const user = typist(box, ["init", "acme/app", "--listen", "--timezone", "UTC", "--active-hours", "8-22"]);
     await user.see("will only send");
     await user.answer("Chat id", "4242", ENTER);
+    await user.answer("every minute", ENTER);
     await user.answer("on a schedule", CTRL_C);
     expect(await user.end()).toMatchObject({ code: 130, screen: expect.stringContaining("Nothing was saved") });
     expect(box.files(box.userHome)).toEqual([]);

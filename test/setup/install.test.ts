@@ -1,4 +1,5 @@
-import { cpSync, statSync } from "node:fs";
+import { chmodSync, cpSync, statSync, symlinkSync } from "node:fs";
+import { parse } from "plist";
 import { describe, expect, test } from "vitest";
 import { cronCommand, crontab, launchctl, loginctl, systemctl } from "../schedule/stand-ins.ts";
 import { faults, PROJECT, sandbox } from "../support/index.ts";
@@ -100,15 +101,30 @@ describe("launchd", () => {
     const bootstraps = Array(3).fill(`bootstrap ${domain} ${plist(box)}`);
     expect(tool.calls()).toEqual([`bootout ${service}`, `enable ${service}`, ...bootstraps, `print ${service}`]);
 
+    const [program, ...parameters] = parse(box.read(plist(box))).ProgramArguments;
+    expect(program, "macOS lists the job by this name").toMatch(/\/heartbeat$/);
+    await box.exec("env", ["-i", program, ...parameters]);
+    expect(box.telegram.messages).toHaveLength(2);
+
     expect((await box.run(["uninstall"])).code).toBe(0);
     expect(tool.calls().at(-1)).toBe(`bootout ${service}`);
-    expect(box.exists(plist(box))).toBe(false);
+    expect(box.files(`${box.userHome}/Library`)).toEqual([]);
+  });
+
+  test("a plist that does not load gives way to the one before it", async () => {
+    const box = await setUp();
+    const tool = launchctl(box);
+    box.write(plist(box), "the earlier one");
+    tool.answer("bootstrap", 1, 0);
+    expect((await box.run(LAUNCHD)).code).toBe(1);
+    expect(box.read(plist(box))).toBe("the earlier one");
+    expect(tool.calls().filter((call) => call.startsWith("bootstrap"))).toHaveLength(2);
   });
 
   test.each([
     ["enable", 112, "needs a desktop login"],
     ["bootstrap", 125, "needs a desktop login"],
-    ["bootstrap", 5, "exit code 5"],
+    ["bootstrap", 78, "exit code 78"],
     ["bootout", 1, "exit code 1"],
     ["print", 113, "has not loaded"],
   ])("%s ending in %i is no success", async (verb, exitCode, words) => {
@@ -117,6 +133,7 @@ describe("launchd", () => {
     const result = await box.run(LAUNCHD);
     expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(words) });
     expect(result.stdout).not.toContain("Installed");
+    expect(box.files(`${box.userHome}/Library`)).toEqual([]);
   });
 
   test("a clone in a folder that is closed to background jobs is refused", async () => {
@@ -148,7 +165,9 @@ describe("systemd", () => {
     );
     expect((await box.run(["install", "--print"])).stdout).toContain("OnCalendar=*-*-* *:00/30:00");
 
+    const stamp = box.write(`${box.userHome}/.local/share/systemd/timers/stamp-heartbeat.timer`, "");
     await box.run(["uninstall"]);
+    expect(box.exists(stamp)).toBe(false);
     expect(tool.calls().slice(-2)).toEqual(["--user disable --now heartbeat.timer", "--user daemon-reload"]);
     expect(units(box)).toEqual([]);
   });
@@ -183,7 +202,96 @@ test.each(["launchd", "systemd", "cron"])("--print for %s changes nothing and sh
   expect([box.files(box.userHome), table(), box.telegram.requests]).toEqual([[], null, []]);
 });
 
+describe("pulse", () => {
+  test("is scheduled in place of the beat, after a whole trial beat, and the doctor follows the config", async () => {
+    const box = await setUp({ pulse: "2m" });
+    const { table } = crontab(box);
+    await box.check();
+    const { stdout } = await box.run(CRON);
+    expect(stdout).toContain("a beat every 30 min, and a pulse every 2 min");
+    expect(table()).toMatch(/^\*\/2 \* \* \* \* .* check --quiet --pulse >[^\n]*\n$/);
+    expect(await box.exec("env", ["-i", "/bin/sh", "-c", cronCommand(table())])).toMatchObject({ code: 0 });
+    expect(box.telegram.messages).toHaveLength(2);
+    expect((await box.run(["doctor"])).code).toBe(0);
+    box.writeConfig({ repos: ["acme/app"], every: "2m" });
+    expect((await box.run(["doctor"])).stdout).toContain("no longer matches");
+  });
+
+  test.each([
+    ["systemd", /"--pulse"\nTimeoutStartSec=1500\n.*OnCalendar=\*-\*-\* \*:00\/1:00\nAccuracySec=1s/s],
+    ["launchd", /<string>--pulse<.*<integer>1<.*<integer>59</s],
+  ])("with %s", async (scheduler, entry) => {
+    const box = await setUp({ pulse: "1m" });
+    expect((await box.run(["install", "--print", "--scheduler", scheduler])).stdout).toMatch(entry);
+  });
+
+  test.each([
+    ["30s", "heartbeat watch"],
+    ["7m", "heartbeat watch"],
+    ["1h", "longer than every"],
+  ])("of %s is refused before anything is sent or saved", async (pulse, words) => {
+    const box = await setUp({ pulse });
+    const { table } = crontab(box);
+    expect(await box.run(CRON)).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
+    expect([table(), box.telegram.requests, box.files()]).toEqual([null, [], ["config.yaml"]]);
+  });
+});
+
 describe("variables", () => {
+  test("a copy of the gh login is renewed once GitHub refuses it, and a token of the user's own never is", async () => {
+    const box = await setUp();
+    crontab(box);
+    box.env.GH_TOKEN = undefined;
+    box.program("gh", "echo earlier-login");
+    await box.run(CRON);
+    const stale = box.read("secrets.env");
+    box.program("gh", `echo ${box.github.token}`);
+    expect((await box.run(["doctor"])).stdout).toMatch(/an earlier gh login.*\n.*heartbeat install/);
+
+    for (const command of [CRON, ["init"]]) {
+      box.write("secrets.env", stale);
+      expect(await box.run(command)).toMatchObject({ code: 0, stdout: expect.stringContaining("the current one") });
+      expect(box.read("secrets.env").match(/^GH_TOKEN=.*/gm)).toEqual([`GH_TOKEN=${box.github.token}`]);
+    }
+
+    box.write("secrets.env", stale.replace("earlier-login", "my-own-token"));
+    expect((await box.run(CRON)).code).toBe(1);
+    expect(box.read("secrets.env")).toContain("my-own-token");
+  });
+
+  test("a link into a git clone is written through only where git ignores the file, which ends up private", async () => {
+    const box = await setUp();
+    crontab(box);
+    const clone = await box.clone("dotfiles");
+    const file = box.write(`${clone}/heartbeat.env`, "# mine\n", 0o644);
+    symlinkSync(file, box.path("secrets.env"));
+    for (const command of [CRON, ["init"]]) {
+      expect(await box.run(command)).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("Add heartbeat.env to"),
+      });
+    }
+    expect([box.read(file), box.telegram.requests]).toEqual(["# mine\n", []]);
+
+    box.write(`${clone}/.gitignore`, "*.env\n");
+    expect((await box.run(CRON)).code).toBe(0);
+    expect(box.read(file)).toContain("GH_TOKEN=");
+    chmodSync(file, 0o644);
+    await box.run(CRON);
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+  });
+
+  test("the model's key is saved only with a model, and another channel's address never", async () => {
+    const box = await setUp();
+    crontab(box);
+    const env = { ANTHROPIC_API_KEY: "planted-model-key", SLACK_WEBHOOK_URL: "http://127.0.0.1:1/other-program" };
+    await box.run(CRON, { env });
+    expect(box.read("secrets.env")).not.toMatch(/ANTHROPIC|SLACK/);
+    box.writeConfig({ repos: ["acme/app"], model: { command: "claude" } });
+    await box.run(CRON, { env });
+    expect(box.read("secrets.env")).toMatch(/\nANTHROPIC_API_KEY=planted-model-key\n$/);
+  });
+
   test("those of the shell and the gh login are saved first, under what the user wrote", async () => {
     const box = await setUp();
     crontab(box);

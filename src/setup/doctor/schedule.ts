@@ -53,7 +53,8 @@ async function examineEntry({ scheduler, entry }: Installed, config: Config | nu
 
 /** The other tests use this shell's variables, and prove nothing for a beat that lacks them. */
 async function examineVariables(context: Context, config: Config): Promise<Verdict[]> {
-  const { missing, different } = await unsavedVariables(context, config);
+  // The test of the model names its own.
+  const { missing, different } = await unsavedVariables(context, { ...config, model: undefined });
   const isStale = "GH_TOKEN" in (await renewedLogin(context));
   const retest = (name: string) => `Correct it in ${context.home.secrets}, or unset ${name} and run: heartbeat doctor`;
   return [

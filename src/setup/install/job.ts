@@ -44,8 +44,9 @@ export function refuseUnkeptPulse({ every, pulse }: Pick<Config, "every" | "puls
 }
 
 /** With a long `every`, each beat can fall outside the active hours, and then no message is ever sent. */
-export function refuseEndlessSilence({ every, activeHours, timezone }: Config, now: number): void {
-  if (beatsOfTheDay(every, now).some((beat) => isWithin(activeHours, beat, timezone))) return;
+export function refuseEndlessSilence({ every, pulse, activeHours, timezone }: Config, now: number): void {
+  // A pulse sends what sounds as soon as the hours begin.
+  if (pulse || beatsOfTheDay(every, now).some((beat) => isWithin(activeHours, beat, timezone))) return;
   throw new UserError("No beat falls inside activeHours, so nothing would ever be sent.", {
     mend: "Beats are counted from midnight. In config.yaml, shorten every or widen activeHours.",
   });
