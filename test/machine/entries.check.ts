@@ -18,7 +18,7 @@ test("Python's plistlib reads the plist, with every argument as it was", () => {
   expect(JSON.parse(read)).toEqual(
     commands.map((command) => ({
       Label: "local.heartbeat",
-      ProgramArguments: command,
+      ProgramArguments: ["/home/user/Library/Application Support/local.heartbeat/heartbeat", ...command],
       RunAtLoad: true,
       StartCalendarInterval: [{ Minute: 0 }, { Minute: 30 }],
     })),

@@ -1,14 +1,41 @@
 import { chmodSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { runBeat } from "../../src/app/beat/beat.ts";
+import { createContext } from "../../src/app/context.ts";
+import { runPulse } from "../../src/app/pulse/pulse.ts";
+import { defaultConfig } from "../../src/config/schema.ts";
+import { beatCommand } from "../../src/schedule/command.ts";
+import { diagnose } from "../../src/setup/doctor/doctor.ts";
+import { schedulersOf } from "../../src/setup/install/install.ts";
+import { describeJob } from "../../src/setup/install/job.ts";
+import { keepVariables } from "../../src/setup/install/variables.ts";
 import { crontab, loginctl, systemctl } from "../schedule/stand-ins.ts";
-import { DAY, HOUR, sandbox } from "../support/index.ts";
+import { BINARY, DAY, HOUR, sandbox } from "../support/index.ts";
 
+const contextOf = (box) => ({ ...createContext(box.env), now: () => box.clock.now() });
+
+/** What `install` leaves, made in this process, which is several times faster. */
 async function installed(scheduler = "cron") {
   const box = await sandbox({ config: { repos: ["acme/app"] } });
   box.github.repo("acme/app");
+  vi.stubEnv("HOME", box.userHome);
+  onTestFinished(() => void vi.unstubAllEnvs());
   const tools = { cron: crontab(box), systemd: systemctl(box), login: loginctl(box) };
-  expect((await box.run(["install", "--scheduler", scheduler])).code).toBe(0);
+  const context = contextOf(box);
+  const beat = beatCommand({ node: process.execPath, script: BINARY, home: box.home, programs: [], env: box.env });
+  await keepVariables(context, defaultConfig());
+  await runBeat(context, { repos: [], dryRun: false });
+  await schedulersOf(context)[scheduler].install(describeJob(beat, defaultConfig()));
   return { box, ...tools };
+}
+
+/** Each fault, with its mend on a second line. */
+async function faultsOf(box): Promise<string[]> {
+  const faults = [];
+  for await (const { verdict } of diagnose(contextOf(box))) {
+    if (verdict.level === "fault") faults.push(`${verdict.text}\n${verdict.mend}`);
+  }
+  return faults;
 }
 
 /** Each line that starts with `sign`, together with the mend under it. */
@@ -61,6 +88,7 @@ test.each([
     /lack GH_TOKEN_ACME/,
     (box) => Object.assign(box.env, { GH_TOKEN_ACME: box.github.token }),
   ],
+  ["secrets that git could commit", /git clone that does not ignore/, (box) => box.clone(".")],
   ["no entry", /No schedule.*\n.*heartbeat install/, editCrontab(/.*/, "")],
   ["an entry that is commented out", /switched off/, editCrontab(/^/, "# ")],
   ["an entry for a heartbeat that has moved", /cannot start heartbeat/, editCrontab("heartbeat.js", "gone.js")],
@@ -68,20 +96,27 @@ test.each([
   ["overdue beats", /3 h ago/, (box) => box.clock.advance(3 * HOUR)],
 ])("%s is the one fault", async (_, words, arrange) => {
   const { box, cron } = await installed();
-  arrange(box, cron);
-  const { code, stdout } = await box.run(["doctor"]);
-  expect(marked(stdout, "✗")).toEqual([expect.stringMatching(words)]);
-  expect(stdout).not.toMatch(/planted/i);
-  expect(code).toBe(1);
+  await arrange(box, cron);
+  const faults = await faultsOf(box);
+  expect(faults).toEqual([expect.stringMatching(words)]);
+  expect(faults.join()).not.toMatch(/planted/i);
+});
+
+test("a pulse that no scheduler keeps is sent to watch, and is no fault once pulses run", async () => {
+  const { box, cron } = await installed();
+  box.writeConfig({ repos: ["acme/app"], pulse: "10s" });
+  expect(await faultsOf(box)).toEqual([expect.stringMatching(/pulse of 10 s.*\n.*heartbeat watch/)]);
+  box.write(cron.path, "");
+  expect(await faultsOf(box)).toEqual([expect.stringMatching(/No schedule.*\n.*heartbeat watch/)]);
+  await runPulse(contextOf(box));
+  expect(await faultsOf(box)).toEqual([]);
 });
 
 test("a stopped timer is a fault", async () => {
   const { box, systemd } = await installed("systemd");
-  expect((await box.run(["doctor"])).code).toBe(0);
+  expect(await faultsOf(box)).toEqual([]);
   systemd.answer("is-active", 3);
-  expect(marked((await box.run(["doctor"])).stdout, "✗")).toEqual([
-    expect.stringContaining("heartbeat.timer is stopped"),
-  ]);
+  expect(await faultsOf(box)).toEqual([expect.stringContaining("heartbeat.timer is stopped")]);
 });
 
 test("a token near its end and a silent board are warnings; a hand-written line is a schedule", async () => {
@@ -96,7 +131,7 @@ test("a token near its end and a silent board are warnings; a hand-written line 
 test("a model that is not installed is a fault", async () => {
   const { box } = await installed();
   box.writeConfig({ repos: ["acme/app"], model: { command: "claude" } });
-  expect(marked((await box.run(["doctor"])).stdout, "✗")).toEqual([expect.stringContaining("claude is not installed")]);
-  box.program("claude", "true");
-  expect(marked((await box.run(["doctor"])).stdout, "✗")).toEqual([]);
+  expect(await faultsOf(box)).toEqual([expect.stringContaining("claude is not installed")]);
+  box.program("claude", `echo '{"type":"result","subtype":"success","is_error":false,"result":"HEARTBEAT_OK"}'`);
+  expect(await faultsOf(box)).toEqual([]);
 });

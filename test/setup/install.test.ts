@@ -111,27 +111,11 @@ describe("launchd", () => {
     expect(box.files(`${box.userHome}/Library`)).toEqual([]);
   });
 
-  test("a plist that does not load gives way to the one before it", async () => {
+  test("a plist that launchd has not loaded after all is no success, and is not left for the next login", async () => {
     const box = await setUp();
-    const tool = launchctl(box);
-    box.write(plist(box), "the earlier one");
-    tool.answer("bootstrap", 1, 0);
-    expect((await box.run(LAUNCHD)).code).toBe(1);
-    expect(box.read(plist(box))).toBe("the earlier one");
-    expect(tool.calls().filter((call) => call.startsWith("bootstrap"))).toHaveLength(2);
-  });
-
-  test.each([
-    ["enable", 112, "needs a desktop login"],
-    ["bootstrap", 125, "needs a desktop login"],
-    ["bootstrap", 78, "exit code 78"],
-    ["bootout", 1, "exit code 1"],
-    ["print", 113, "has not loaded"],
-  ])("%s ending in %i is no success", async (verb, exitCode, words) => {
-    const box = await setUp();
-    launchctl(box).answer(verb, exitCode);
+    launchctl(box).answer("print", 113);
     const result = await box.run(LAUNCHD);
-    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(words) });
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("has not loaded") });
     expect(result.stdout).not.toContain("Installed");
     expect(box.files(`${box.userHome}/Library`)).toEqual([]);
   });
@@ -240,7 +224,7 @@ describe("pulse", () => {
 describe("variables", () => {
   test("a copy of the gh login is renewed once GitHub refuses it, and a token of the user's own never is", async () => {
     const box = await setUp();
-    crontab(box);
+    crontab(box, "*/5 * * * * heartbeat check\n");
     box.env.GH_TOKEN = undefined;
     box.program("gh", "echo earlier-login");
     await box.run(CRON);

@@ -1,8 +1,10 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { Context } from "../../app/context.ts";
 import type { Config } from "../../config/schema.ts";
 import { isOnTheClock } from "../../schedule/clock.ts";
 import { findInstalled, type Installed } from "../../schedule/schedulers.ts";
-import { SECOND } from "../../system/duration.ts";
+import { MINUTE, SECOND } from "../../system/duration.ts";
 import { schedulersOf } from "../install/install.ts";
 import { describeJob, PULSE_OPTION } from "../install/job.ts";
 import { renewedLogin } from "../install/login.ts";
@@ -24,15 +26,16 @@ export async function examineSchedule(context: Context, config: Config | null, s
   if (await schedulers.cron.hasHandWrittenLine()) {
     return [ok("A line of your own in your crontab runs heartbeat."), ...(await examineVariables(context, settings))];
   }
-  if (config?.pulse && !isOnTheClock(config.pulse)) {
-    return [
-      warning(
-        "No schedule is installed, and no scheduler could keep this pulse.",
-        "Keep this running: heartbeat watch",
-      ),
-    ];
-  }
-  return [fault("No schedule is installed.", REINSTALL), ...faults.map(faultFrom)];
+  if (hasPulses(context, settings)) return [ok("No schedule is installed, but pulses run, as under heartbeat watch.")];
+  const needsWatch = settings.pulse !== undefined && !isOnTheClock(settings.pulse);
+  const mend = needsWatch ? "No scheduler can keep this pulse. Run: heartbeat watch" : REINSTALL;
+  return [fault("No schedule is installed.", mend), ...faults.map(faultFrom)];
+}
+
+/** Each pulse begins by trying whether it can write this file. A whole beat can hold up the next one. */
+function hasPulses({ home, now }: Context, { pulse = 0 }: Config): boolean {
+  const last = statSync(join(home.state, "writable"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Math.abs(now() - last) < pulse + 2 * MINUTE;
 }
 
 async function examineEntry({ scheduler, entry }: Installed, config: Config | null): Promise<Verdict> {
