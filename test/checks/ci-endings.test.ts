@@ -132,6 +132,18 @@ const STANDING = {
     (world) => [deleteRuns(world.repo), configure({ ci: { recent: "2d" } })(world)],
   ],
   "main is renamed": [(repo) => [redMain(repo), redService(repo)], ({ repo }) => repo.renameBranch("main", "trunk")],
+  "main is renamed by hand": [
+    redMain,
+    ({ repo }) => [repo.renameBranch("main", "trunk"), repo.renamedBranches.clear(), repo.push()],
+  ],
+  "a failed release's branch gets its next pull request": [
+    (repo) => [
+      repo.pull({ branch: "develop" }).merge(),
+      repo.world.clock.advance(MINUTE),
+      repo.pulls[0].run("failure"),
+    ],
+    ({ repo }) => repo.pull({ branch: "develop" }).push(),
+  ],
   "main is renamed and fails again": [
     redMain,
     ({ repo }) => [repo.renameBranch("main", "trunk"), repo.run("failure", { commit: repo.push() })],

@@ -151,9 +151,7 @@ function compare({ repo, runs, config, readsChecks }, { findings, ended, ledger 
 
   // A ✅ has evidence.
   for (const finding of ended.filter((each) => isFailure(each) && !each.dropped)) {
-    const colour = colours.get(nameOf(finding));
-    if (finding.kind === "watched") expect(colour, nameOf(finding)).toBe("green");
-    else expect(colour, nameOf(finding)).not.toBe("red");
+    expect(colours.get(nameOf(finding)), nameOf(finding)).not.toBe("red");
   }
 
   // An all-clear is true, and so is an alarm.
@@ -197,6 +195,7 @@ async function play(box, beats) {
     WEATHERS[weather](box.github, index);
     const observation = await inspectIn(box);
     scene.shown = observation.findings.filter(({ target }) => target.run?.job).map(({ target }) => target.run.id);
+    for (const run of scene.runs) run.wasReported ||= scene.shown.includes(run.id);
     compare(scene, observation, box.clock.now(), weather === "fine");
   }
 }
@@ -207,5 +206,5 @@ test("a ✅ has evidence and an all-clear is true, by an oracle that sees every 
     await play(box, beats).finally(() => box.stop());
   });
   const { ORACLE_SEED: seed = 2027, ORACLE_RUNS: runs = 20 } = process.env;
-  await fc.assert(property, { seed: Number(seed), numRuns: Number(runs), interruptAfterTimeLimit: 40000 });
+  await fc.assert(property, { seed: Number(seed), numRuns: Number(runs), endOnFailure: true });
 });

@@ -33,7 +33,7 @@ function skipsItsJob(pass, failure) {
 function colourOf(runs, now, fixes, isCertain = (_run) => true) {
   const isFixed = (run) => runs.some((pass) => pass.id > run.id && conclusion(pass) === "green" && fixes(pass, run));
   const standing = runs.filter((run) => !isFixed(run));
-  const failures = standing.filter((run) => conclusion(run) === "red");
+  const failures = standing.filter((run) => conclusion(run) === "red" || run.wasReported);
   const isNewest = (run) => run === runs[0] && isRedByJob(run, now) && !run.isHidden;
   if ([...failures, ...standing.filter(isNewest)].some(isCertain)) return "red";
   return failures.length > 0 || standing.some((run) => run.hadBrokenJob) ? "either" : "green";

@@ -33,7 +33,8 @@ function evidenceOf(facts: Facts, judged: Judged, unchecked: Cause | null, isWho
   const off = judged.troubled.filter(({ trouble }) => trouble.type === "switched-off");
   return {
     repoId: layout.id,
-    defaultBranch: layout.defaultBranch,
+    // An incomplete beat may have missed a rename.
+    defaultBranch: isWhole ? layout.defaultBranch : (before.defaultBranch ?? layout.defaultBranch),
     formerNames: before.formerNames,
     troubles: Object.fromEntries([...kept(before.troubles), ...troubles]),
     external: Object.fromEntries([

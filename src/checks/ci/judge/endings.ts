@@ -103,8 +103,10 @@ function endByRuns(key: string, trouble: Trouble, facts: Facts, judged: Judged):
     return passes.length > 0 && runs.every((run) => passes.some((pass) => answers(pass, run))) ? RESOLVED : null;
   }
   if (trouble.type === "queued") return isRunnerBack(runs, last) ? RESOLVED : null;
-  if (trouble.type === "cancelled")
-    return passesAfter(trouble.runs[0]?.id ?? 0).length > 0 ? RESOLVED : dropped("its latest runs did not time out");
+  if (trouble.type === "cancelled") {
+    const hasPassed = passesAfter(trouble.runs[0]?.id ?? 0).some((pass) => answers(pass, last));
+    return hasPassed ? RESOLVED : dropped("its latest runs did not time out");
+  }
   if (trouble.type === "stopped") {
     const isBack = runs.some((run) => run.event === "schedule" && run.id > last.id);
     return isBack || details.crons(last.path)?.length === 0

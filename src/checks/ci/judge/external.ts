@@ -19,7 +19,7 @@ const FELL_SILENT = dropped("that service has not reported for 3 days");
 const UNSEEN_FIX = dropped("the newest commit is green, but this token cannot see whether that check ran on it");
 
 /** A failure, the end of the last one, or what the token cannot see. */
-type Result = { failure: ExternalFailure } | { ending: Ending } | { hidden: string } | null;
+type Result = { failure?: ExternalFailure; ending?: Ending; isHidden?: boolean } | null;
 
 /** Services other than Actions, at the head of each watched branch and pull request. `red` are Actions' findings. */
 export function judgeExternal(red: Verdict[], facts: Facts, judgement: Judgement): void {
@@ -35,10 +35,11 @@ export function judgeExternal(red: Verdict[], facts: Facts, judgement: Judgement
     const previous = before.external[key];
     if (areMany && place.kind === "pull" && reported.has(key) && !previous) continue;
     const result = resultAt(head, previous, reported.has(key), facts);
-    if (!result) continue;
-    if ("failure" in result) judgement.external.push({ key, place, failure: result.failure });
-    else if ("ending" in result) judgement.externalEndings.set(key, result.ending);
-    else judgement.blindSpots.push({ key, place, what: result.hidden });
+    if (result?.failure) judgement.external.push({ key, place, failure: result.failure });
+    if (result?.ending) judgement.externalEndings.set(key, result.ending);
+    // A failure that was seen to end is not among what is hidden, so the blind spot has a key of its own.
+    if (result?.isHidden)
+      judgement.blindSpots.push({ key: `${key}:unseen`, place, what: "whether another app's check failed" });
   }
 }
 
@@ -56,8 +57,7 @@ function resultAt(head: Head, previous: ExternalFailure | undefined, isRed: bool
     return unansweredAt(head, { ...previous, names: unanswered }, seen.isWhole, facts);
   }
   const unnamed = seen.isWhole || isRed ? null : unnamedAt(head, facts);
-  if (unnamed && "failure" in unnamed) return unnamed;
-  return previous ? { ending: RESOLVED } : unnamed;
+  return previous && !unnamed?.failure ? { ...unnamed, ending: RESOLVED } : unnamed;
 }
 
 function named(
@@ -109,7 +109,7 @@ function unansweredAt(head: Head, failure: ExternalFailure, isWhole: boolean, { 
 
 /** Without the right to read checks, only the rollup tells of them, and one that Actions made red hides them. */
 function unnamedAt(head: Head, { details, now }: Facts): Result {
-  const hidden = { hidden: "whether another app's check failed" };
+  const hidden = { isHidden: true };
   if (head.rollup !== "red") return head.rollup === "unknown" ? hidden : null;
   const isExplained = details.isRedFromActions(head);
   if (isExplained !== false) return isExplained ? hidden : null;

@@ -4,7 +4,7 @@ import type { Trouble } from "../evidence.ts";
 import type { Facts } from "../facts.ts";
 import { keyOf, refKey } from "../keys.ts";
 import type { PullRuns } from "../places.ts";
-import { byCreation, byWorkflow, groupRuns } from "../runs.ts";
+import { byCreation, byWorkflow, groupRuns, laneOf } from "../runs.ts";
 import { failing } from "./failures.ts";
 import type { Judgement } from "./types.ts";
 
@@ -93,7 +93,16 @@ function lapseOnPull(
 /** A workflow that runs when a pull request is merged, as a release does. */
 export function judgeMergedPulls(facts: Facts, judgement: Judgement): void {
   const { places, before, details, recentSince } = facts;
-  const recent = places.runsOfClosedPulls(facts.runs).filter((run) => run.updatedAt > recentSince);
+  // One that was reported stays when its branch is used again.
+  const reported = Object.entries(before.troubles).flatMap(([key, { runs }]) =>
+    key.startsWith("merged:") ? runs : [],
+  );
+  const again = facts.runs.filter((run) =>
+    reported.some((known) => known.sha === run.sha && laneOf(known) === laneOf(run)),
+  );
+  const recent = [...new Set([...places.runsOfClosedPulls(facts.runs), ...again])]
+    .filter((run) => run.updatedAt > recentSince)
+    .sort(byCreation);
   for (const own of groupRuns(recent, (run) => `${run.sha} ${run.workflowId}`).values()) {
     const last = own.at(-1);
     const pull = last?.verdict === "failed" && details.mergedPull(last);

@@ -1,4 +1,4 @@
-import { actions } from "../../../github/actions.ts";
+import { actions, type Run } from "../../../github/actions.ts";
 import type { Finding } from "../../../ledger/types.ts";
 import { troubleType } from "../evidence.ts";
 import { UNNAMED } from "../judge/external.ts";
@@ -44,27 +44,31 @@ export async function followRename(survey: Survey, open: Finding[], lookups: Loo
   const { layout, places, evidence, now } = survey;
   const { defaultBranch } = layout;
   if (!defaultBranch) return null;
-  if (evidence.defaultBranch !== defaultBranch) {
-    // The runs of a branch that was the default do not pass to another that is made the default.
-    const isRenamed =
-      evidence.defaultBranch &&
-      (await lookups.settle(() => lookups.branchName(evidence.defaultBranch ?? ""))) === defaultBranch;
-    if (!isRenamed && !survey.hasFailed) evidence.formerNames = {};
-  }
-
   const head = places.headOf({ kind: "watched", name: defaultBranch })?.sha;
-  const suspects = survey.runs.filter(
-    ({ own, verdict, event, sha, branch }) =>
-      own &&
-      verdict === "failed" &&
-      (event === "schedule" || (event === "push" && (sha === head || USUAL_NAMES.includes(branch ?? "")))),
+  const failures = survey.runs.filter(
+    (run) => run.own && run.verdict === "failed" && ["push", "schedule"].includes(run.event),
   );
-  const wereWatched = open.filter(({ kind }) => kind === "watched").map(({ key }) => parseKey(key).name);
-  const last = [evidence.defaultBranch, ...wereWatched];
+  const isUsual = (run: Run) => USUAL_NAMES.includes(run.branch ?? "");
+  // Only the default branch has schedules.
+  const suspects = failures.filter((run) => run.event === "schedule" || run.sha === head || isUsual(run));
+  const last = [
+    evidence.defaultBranch,
+    ...open.filter(({ kind }) => kind === "watched").map(({ key }) => parseKey(key).name),
+  ];
   const names = [...new Set([...last, ...suspects.map(({ branch }) => branch)])].flatMap((name) =>
     name && !places.isWatched(name) ? [name] : [],
   );
-  const former = await lookups.settle(() => names.filter((name) => lookups.branchName(name) === defaultBranch));
+  // A rename by hand, with a push and a delete, leaves no redirect.
+  const isRenamed = (name: string) => {
+    const run = suspects.findLast(({ branch }) => branch === name);
+    const wasDefault = name === evidence.defaultBranch || (run && run.sha === head && isUsual(run));
+    return wasDefault ? lookups.ref(name, run) === "gone" : lookups.branchName(name) === defaultBranch;
+  };
+  const former = await lookups.settle(() => names.filter(isRenamed));
+
+  // A branch that is made the default does not inherit the runs of another.
+  const isSwitched = evidence.defaultBranch !== defaultBranch && !former.includes(evidence.defaultBranch ?? "");
+  if (isSwitched && !survey.hasFailed) evidence.formerNames = {};
   for (const name of former) evidence.formerNames[name] ??= now;
   delete evidence.formerNames[defaultBranch];
 
