@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { DAY, faults, HOUR } from "../support/index.ts";
+import { DAY, HOUR } from "../support/index.ts";
+import { REFUSAL } from "./ci-scene.ts";
 import { bury, watching } from "./watch.ts";
 
 const CLEAR = { lines: [], unchecked: [] };
@@ -84,7 +85,7 @@ describe.for(Object.entries(PLACES))("on %s", ([subject, placeIn]) => {
     await beat();
     run("failure");
     bury(repo, 120);
-    github.fail(faults.reply({ status: 403, body: '{"message":"No"}' }), { on: /page=2$/ });
+    github.fail(REFUSAL, { on: /page=2$/ });
     expect((await beat()).unchecked).toMatchObject([{ check: "ci" }]);
     github.heal();
     expect(await beat()).toMatchObject(redOn(subject));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { DAY, faults, HOUR, MINUTE } from "../support/index.ts";
-import { editLedger, endings, jobs, loseCache, replaceEvidence } from "./ci-scene.ts";
+import { DAY, HOUR, MINUTE } from "../support/index.ts";
+import { answering, editLedger, endings, jobs, loseCache, replaceEvidence } from "./ci-scene.ts";
 import { bury, watching } from "./watch.ts";
 
 const configure =
@@ -15,8 +15,6 @@ const setState =
   (state) =>
   ({ repo }) =>
     repo.workflow("CI", { state });
-const answering = (body, status = 200) =>
-  faults.reply({ status, body: JSON.stringify(body), headers: { "content-type": "application/json" } });
 
 const redMain = (repo) => repo.run("failure");
 const redPull = (repo) => repo.pull().run("failure");
@@ -187,6 +185,18 @@ describe("a finding keeps its id and its mark, with the cache and without, when"
       }
     }
   });
+});
+
+test("a failure follows one rename after another", async () => {
+  const { repo, beat } = await watching();
+  redMain(repo);
+  const before = identities(await beat());
+  for (const name of ["trunk", "develop", "main"]) {
+    repo.renameBranch(repo.defaultBranch, name);
+    const after = await beat();
+    expect(after.findings).toMatchObject([{ subject: name }]);
+    expect(identities(after)).toEqual(before);
+  }
 });
 
 test("a fix holds when its run is deleted and the cache is lost", async () => {

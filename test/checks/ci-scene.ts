@@ -2,6 +2,15 @@ import { rmSync } from "node:fs";
 import { createContext } from "../../src/app/context.ts";
 import { loadLedger, saveLedger } from "../../src/ledger/store.ts";
 
+import { faults } from "../support/index.ts";
+
+/** A fault that answers with this JSON. */
+export const answering = (body, status = 200) =>
+  faults.reply({ status, body: JSON.stringify(body), headers: { "content-type": "application/json" } });
+
+/** A failure that is not tried again, and so takes no time. */
+export const REFUSAL = answering({ message: "No" }, 403);
+
 /** Jobs by name: `{ backend: "skipped" }`. */
 export const jobs = (outcomes) => ({ jobs: Object.entries(outcomes).map(([name, outcome]) => ({ name, outcome })) });
 

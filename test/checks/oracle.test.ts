@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { faults, HOUR, MINUTE } from "../support/index.ts";
+import { HOUR, MINUTE } from "../support/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { jobs, loseCache } from "./ci-scene.ts";
+import { jobs, loseCache, REFUSAL } from "./ci-scene.ts";
 import { awaitsApproval, BRANCHES, oracle, WORKFLOWS } from "./oracle.ts";
 import { bury, inspectIn, isGraphql } from "./watch.ts";
 
@@ -113,9 +113,9 @@ const UPSETS = {
 
 const WEATHERS = {
   fine: () => {},
-  noGraphql: (github) => github.fail(faults.reply({ status: 403, body: '{"message":"Down"}' }), { on: isGraphql }),
+  noGraphql: (github) => github.fail(REFUSAL, { on: isGraphql }),
   flaky: (github, index) =>
-    github.fail(faults.reply({ status: 403, body: '{"message":"No"}' }), {
+    github.fail(REFUSAL, {
       skip: index % 8,
       times: 1,
       on: "/actions/",
@@ -169,7 +169,7 @@ function compare({ repo, runs, config, readsChecks }, { findings, ended, ledger 
         .map(nameOf)
         .filter((name) => !colours.has(name)),
     ).toEqual([]);
-    expect(ci.some(({ kind }) => kind === "blocker")).toBe(awaitsApproval(repo, runs, config));
+    expect(awaitsApproval(repo, runs, config)).toContain(ci.some(({ kind }) => kind === "blocker"));
   }
 
   const counted = repo.pulls.filter(({ state, draft }) => state === "OPEN" && (config.pulls.drafts || !draft));

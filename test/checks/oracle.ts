@@ -33,7 +33,7 @@ function skipsItsJob(pass, failure) {
 function colourOf(runs, now, fixes, isCertain = (_run) => true) {
   const isFixed = (run) => runs.some((pass) => pass.id > run.id && conclusion(pass) === "green" && fixes(pass, run));
   const standing = runs.filter((run) => !isFixed(run));
-  const failures = standing.filter((run) => conclusion(run) === "red" || run.wasReported);
+  const failures = standing.filter((run) => conclusion(run) === "red" || (run.wasReported && !conclusion(run)));
   const isNewest = (run) => run === runs[0] && isRedByJob(run, now) && !run.isHidden;
   if ([...failures, ...standing.filter(isNewest)].some(isCertain)) return "red";
   return failures.length > 0 || standing.some((run) => run.hadBrokenJob) ? "either" : "green";
@@ -100,17 +100,16 @@ export function oracle(repo, runs, now, { ci, pulls }, readsChecks) {
   return { colours, left };
 }
 
-/** Whether a deploy on the default branch waits for a person. */
+/** The right answers to whether a deploy on the default branch waits for a person. */
 export function awaitsApproval(repo, runs, { ci }) {
   const isMain = (run) => run.branch === repo.defaultBranch || repo.renamedBranches.has(run.branch);
   const deploys = runs.filter((run) => isMain(run) && !run.deleted && !ci.ignoreWorkflows.includes(run.workflow.name));
-  const isOvertaken = (run) =>
-    deploys.some(
-      (other) =>
-        other.id > run.id &&
-        other.outcome === "success" &&
-        other.workflow === run.workflow &&
-        other.event === run.event,
-    );
-  return deploys.some((run) => run.outcome === "waiting" && !isOvertaken(run));
+  const later = (run) =>
+    deploys.filter(({ id, workflow, event }) => id > run.id && workflow === run.workflow && event === run.event);
+  const held = deploys.filter(
+    (run) => run.outcome === "waiting" && !later(run).some(({ outcome }) => outcome === "success"),
+  );
+  if (held.length === 0) return [false];
+  // One that was overtaken may have been forgotten before the pass was re-run.
+  return held.every((run) => later(run).some(({ earlier }) => earlier.includes("success"))) ? [true, false] : [true];
 }

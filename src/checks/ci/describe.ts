@@ -9,7 +9,7 @@ import { workflowOf } from "./judge/counting.ts";
 import { UNNAMED } from "./judge/external.ts";
 import type { Judged } from "./judge/judge.ts";
 import type { BlindSpot, Verdict } from "./judge/types.ts";
-import { parseKey } from "./keys.ts";
+import { parseKey, refKey } from "./keys.ts";
 import type { Place } from "./places.ts";
 import { isLockout } from "./runs.ts";
 
@@ -115,15 +115,13 @@ function nameOf(workflowId: number, run: Run | undefined, facts: Facts): string 
 }
 
 /** It lets the ledger follow a finding from a branch to its pull request, and through a rename of the default branch. */
-function lineageOf(
-  key: string,
-  place: Place,
-  run: Run | undefined,
-  { layout, renamedFrom }: Facts,
-): string | undefined {
+function lineageOf(key: string, place: Place, run: Run | undefined, facts: Facts): string | undefined {
+  const { layout, renamedFrom, open } = facts;
+  const { topic } = parseKey(key);
   const branch = "name" in place ? place.name : place.kind === "pull" && run?.own && run.branch;
   if (!branch) return undefined;
-  return `${parseKey(key).topic} ${(branch === layout.defaultBranch && renamedFrom) || branch}`;
+  const formerKey = renamedFrom && branch === layout.defaultBranch && refKey(renamedFrom, topic);
+  return open.find((finding) => finding.key === formerKey)?.lineage ?? `${topic} ${branch}`;
 }
 
 function locate(place: Place, run: Run | undefined, facts: Facts, judged: Judged): Pick<Finding, "kind" | "target"> {

@@ -3,7 +3,7 @@ import { dropped, type Ending, RESOLVED } from "../../../ledger/types.ts";
 import { whyLeftOut } from "../../pulls.ts";
 import type { Trouble } from "../evidence.ts";
 import type { Facts } from "../facts.ts";
-import { parseKey } from "../keys.ts";
+import { parseKey, refKey } from "../keys.ts";
 import { awaitsApproval, isCi } from "../runs.ts";
 import { standingOf } from "./counting.ts";
 import { skipsFailedJob } from "./jobs.ts";
@@ -25,7 +25,7 @@ export function endOf(key: string, facts: Facts, judged: Judged): Ending | null 
   const { kind, name, topic } = parseKey(key);
   if (facts.isAnotherRepo) return dropped("another repository has taken this name");
   if (kind === "ref" && name === facts.renamedFrom) {
-    const heir = `ref:${facts.layout.defaultBranch}:${topic}`;
+    const heir = refKey(facts.layout.defaultBranch ?? "", topic);
     const goesOn = [...judged.verdicts, ...judged.external].some((verdict) => verdict.key === heir);
     return goesOn ? dropped("its branch was renamed") : endOf(heir, facts, judged);
   }
