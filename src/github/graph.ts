@@ -139,8 +139,10 @@ export class Graph {
 export function ensureWhole({ data, errors }: QueryResult, alias?: string): void {
   for (const { path, error } of errors) {
     if (alias !== undefined && path[0] !== alias) continue;
-    // A token may be unable to see a team whose review was asked for, and whoever asks by id looks out for null.
-    if (path.includes("requestedReviewer") || (path[0] === "nodes" && isFault(error, "not-found"))) continue;
+    // A token may be unable to see a private fork, or a team whose review was asked for.
+    if (path.includes("requestedReviewer") || path.includes("headRepository")) continue;
+    // Whoever asks by id looks out for null.
+    if (path[0] === "nodes" && isFault(error, "not-found")) continue;
     // A refused rollup comes as null, which would read as a commit without checks.
     const commit = path.at(-1) === "statusCheckRollup" ? objectAt(data, path.slice(0, -1)) : undefined;
     if (!commit) throw error;

@@ -1,7 +1,17 @@
 import { describe, expect, test } from "vitest";
+import { wholeBeat } from "../github/whole-beat.ts";
 import { faults, githubFaults, HOUR } from "../support/index.ts";
 import { BREAKDOWNS, mend, STALLS } from "./breakdowns.ts";
-import { alerts, beat, breakMain, expectWholePicture, named, OLD_FINDINGS, scene } from "./scene.ts";
+import {
+  alerts,
+  beat as beatOfBinary,
+  breakMain,
+  expectDiscreet,
+  expectWholePicture,
+  named,
+  OLD_FINDINGS,
+  scene,
+} from "./scene.ts";
 
 const LIMITS = [
   ["limits with 429", (github) => github.fail(githubFaults.restLimit(429))],
@@ -10,6 +20,13 @@ const LIMITS = [
   ["has no REST quota left", (github) => Object.assign(github.access.rest, { remaining: 0 })],
 ];
 
+/** In this process, where a beat that would have exited with an error throws. */
+async function beat(box) {
+  const result = await wholeBeat(box);
+  expectDiscreet(box, { stdout: JSON.stringify(result.json), stderr: "" });
+  return { code: 0, ...result };
+}
+
 async function expectOutageSurvived(context, breakDown, config = {}) {
   const { box, app, configure } = await scene({ context });
   await beat(box);
@@ -17,7 +34,7 @@ async function expectOutageSurvived(context, breakDown, config = {}) {
   await breakDown(box.github);
   configure(config);
 
-  const during = await beat(box);
+  const during = await beatOfBinary(box);
   expect(during).toMatchObject({ code: 0, json: { delivery: "sent", resolved: [] } });
   expect(named(during.json.unchecked)).toContain("ci acme/app");
   expect(named(during.json.findings)).toEqual(OLD_FINDINGS);
@@ -39,7 +56,7 @@ describe("the beat says so and loses nothing when GitHub", () => {
 
 describe("the beat still reports in time when GitHub", () => {
   test.concurrent.for(STALLS)("%s", ([, breakDown], context) =>
-    expectOutageSurvived(context, breakDown, { timeout: "6s" }),
+    expectOutageSurvived(context, breakDown, { timeout: "4s" }),
   );
 });
 

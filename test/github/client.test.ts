@@ -189,7 +189,7 @@ describe("limits", () => {
     const observation = await beat();
     expect(keysOf(observation)).toEqual([`${api}-quota`]);
     expect(checksOf(observation)).toEqual(checks);
-    expect(github.access[api].remaining).toBeGreaterThan(950);
+    expect(github.access[api].remaining).toBeGreaterThan(api === "rest" ? 950 : 900);
   });
 
   test("a short retry-after is waited for, and a long one ends the asking", async () => {

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { watching } from "../checks/watch.ts";
 import { faults } from "../support/index.ts";
+import { wholeBeat } from "./whole-beat.ts";
 
 const PUBLIC_ONLY = "github_pat_that_sees_only_public_ones";
 
@@ -21,17 +22,15 @@ const named = (items) => [...new Set(items.map(({ repo }) => repo))];
 describe("a repository that vanishes from a glob", () => {
   test("sounds, and keeps its finding and its mute until it is back", async () => {
     const { box, github } = await fleet();
-    const [{ id }] = (await box.check()).json.findings;
+    const [{ id }] = (await wholeBeat(box)).json.findings;
     await box.run(["mute", id]);
     box.env.GH_TOKEN = PUBLIC_ONLY;
-    const before = box.telegram.messages.length;
-    const { json } = await box.check();
-    const sent = box.telegram.messages.slice(before);
+    const { json, sent } = await wholeBeat(box);
     expect(json).toMatchObject({ resolved: [], dropped: [], findings: [{ id, muted: true }] });
     expect(named(json.unchecked)).toEqual(["acme/app"]);
     expect(sent.filter(({ silent }) => !silent)).toMatchObject([{ text: expect.stringContaining("Vanished") }]);
     box.env.GH_TOKEN = github.token;
-    expect((await box.check()).json).toMatchObject({ unchecked: [], findings: [{ id, muted: true }] });
+    expect((await wholeBeat(box)).json).toMatchObject({ unchecked: [], findings: [{ id, muted: true }] });
   });
 
   test("stays unchecked without the cache and without being asked for again, until it is excluded", async () => {
@@ -58,7 +57,7 @@ describe("a repository that vanishes from a glob", () => {
     site.deleted = true;
     await beat();
     expect(causes(await beat())).toEqual(["acme/site vanished"]);
-    expect(named((await box.check()).json.unchecked)).toEqual(["acme/site"]);
+    expect(named((await wholeBeat(box)).json.unchecked)).toEqual(["acme/site"]);
     expect(await beat()).toMatchObject({
       unchecked: [],
       notices: [{ text: "No longer watched: acme/site (taken for deleted)" }],
@@ -83,7 +82,7 @@ describe("a repository that vanishes from a glob", () => {
   ])("is not taken for deleted if it %s", async ([, lose, names]) => {
     const world = await fleet();
     lose(world);
-    await world.box.check();
+    await wholeBeat(world.box);
     expect(named((await world.beat()).unchecked)).toEqual(names);
   });
 });

@@ -96,7 +96,8 @@ async function compare(visit: Visit, ledger: Ledger, glob: string, { repos, toke
     glob,
     members: {
       matches: [...active, ...named("there")],
-      token: cause ? before.token : token,
+      // A new token counts as new until everything that the old one saw is accounted for.
+      token: cause || named("there").length > 0 ? before.token : token,
       lost: before.lost.filter(({ name }) => named("lost").includes(name)),
     },
     left: fates.filter((fate) => fate.is === "left"),
