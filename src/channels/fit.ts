@@ -3,6 +3,8 @@ import type { Line } from "../report/spans.ts";
 
 /** Each section gets this many lines before any gets more, so a flood of news cannot hide what was not checked. */
 const FIRST_SHARE = 3;
+/** A line of more characters holds someone's own words, such as a blocker's reason. */
+const LONG_LINE = 400;
 
 /** One of a service's limits on a message. A line's size includes its line break. */
 export interface Limit {
@@ -12,17 +14,32 @@ export interface Limit {
 
 /**
  * The lines of one message, from its headline on. Those that do not fit are dropped whole, and counted.
- * With `mayOverflow`, the first of each section stay whatever their size, and the caller sends the excess after it.
+ * With `mayOverflow`, those that matter most stay whatever their size, and the caller sends the excess after it.
  */
 export function fitLines({ headline, sections }: Layout, limits: Limit[], { mayOverflow = false } = {}): Line[] {
-  const assemble = (counts: number[]) => [
+  const assemble = (pick: (section: Section, index: number) => Line[]) => [
     [{ text: headline }],
-    ...sections.flatMap((section, index) => sectionLines(section, counts[index] ?? 0)),
+    ...sections.flatMap((section, index) => sectionLines(section, pick(section, index))),
   ];
-  const counts = countsThatFit(sections, roomLeft(limits, assemble([])));
-  // A section without a cap holds news, which is told only once.
-  const least = sections.map(({ most }) => (most === Infinity ? FIRST_SHARE : 1));
-  return assemble(mayOverflow ? counts.map((count, index) => Math.max(count, least[index] ?? 0)) : counts);
+  const frame = assemble(() => []);
+  const counts = countsThatFit(sections, roomLeft(limits, frame));
+  return assemble((section, index) => {
+    const count = counts[index] ?? 0;
+    return mayOverflow ? withOverflow(section, count) : section.lines.slice(0, count);
+  });
+}
+
+/** A section without a cap holds news, which is told only once, so more of that is kept. */
+function withOverflow({ lines, most }: Section, count: number): Line[] {
+  if (most !== Infinity) return lines.slice(0, Math.max(count, 1));
+  const end = Math.max(count, FIRST_SHARE);
+  const long = lines.slice(end).filter((line) => textOf(line).length > LONG_LINE);
+  return [...lines.slice(0, end), ...long.slice(0, FIRST_SHARE)];
+}
+
+/** As the reader sees it, without markup. */
+export function textOf(line: Line): string {
+  return line.map(({ text }) => text).join("");
 }
 
 /** For when a service refuses the whole message: nothing in this one can be at fault. */
@@ -30,11 +47,11 @@ export function bareCounts({ headline }: Layout, service: string): string {
   return `${headline}\n\n${service} refused the details: see heartbeat status`;
 }
 
-function sectionLines({ title, lines, listedBy }: Section, count: number): Line[] {
+function sectionLines({ title, lines, listedBy }: Section, shown: Line[]): Line[] {
   const heading: Line[] = title ? [[{ text: title, role: "heading" }]] : [];
-  const dropped = lines.length - count;
+  const dropped = lines.length - shown.length;
   const rest: Line[] = dropped > 0 ? [[{ text: `… and ${dropped} more${listedBy ? `: see ${listedBy}` : ""}` }]] : [];
-  return [[], ...heading, ...lines.slice(0, count), ...rest];
+  return [[], ...heading, ...shown, ...rest];
 }
 
 function roomLeft(limits: Limit[], taken: Line[]): Limit[] {

@@ -106,9 +106,8 @@ export class Secrets {
   /** Hides an address also without its scheme or query, and the keys in it by themselves. */
   hideAddress(address: string): void {
     const bare = address.replace(/^<?\w+:\/\/|[/>]+$|\?.*/g, "");
-    if (bare.includes("/")) this.hide(bare);
-    // Without a path it opens nothing, and the service's name is needed in the mend.
-    if (bare.includes("/") || !bare.includes(".")) this.hide(address);
+    // Without a path it opens nothing, and may be any word.
+    if (bare.includes("/")) for (const form of [address, bare]) this.hide(form);
     for (const key of address.replace(/^.*?\/\/[^/]*/, "").match(KEY_IN_ADDRESS) ?? []) this.hide(key);
   }
 

@@ -60,6 +60,15 @@ describe.each(CHANNELS)("%s", (name) => {
 });
 
 describe.each(WEBHOOKS)("%s", (name) => {
+  test("a long blocker behind a flood still comes whole", async () => {
+    const { send } = await opened(name);
+    const reason = "May I drop the table? ".repeat(45).trim();
+    const messages = await send([...Array.from({ length: 200 }, (_, index) => failure(index)), blocker(reason)]);
+    expect(textOf(messages)).toContain(reason);
+    expect(textOf(messages)).toContain(`… and ${200 - textOf(messages).match(/🔴/g).length} more`);
+    expect(messages.filter(({ silent }) => !silent)).toHaveLength(1);
+  });
+
   test("whatever people write stays text: no markup, no mention, and only our links", async () => {
     const { send } = await opened(name);
     const tricks = [

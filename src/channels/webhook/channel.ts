@@ -3,13 +3,13 @@ import type { Variable } from "../../config/secrets.ts";
 import type { Layout } from "../../report/layout.ts";
 import type { Line } from "../../report/spans.ts";
 import { printable, shorten } from "../../system/text.ts";
-import { bareCounts, fitLines } from "../fit.ts";
+import { bareCounts, fitLines, textOf } from "../fit.ts";
 import type { ChannelSetup } from "../open.ts";
 import { ChannelError } from "../retry.ts";
 import type { Channel, Note, Parcel, Receipt } from "../types.ts";
 import { writePieces } from "./pieces.ts";
 import { publish, type Webhook } from "./post.ts";
-import type { Service } from "./types.ts";
+import type { Post, Service } from "./types.ts";
 
 const LONGEST_NOTE = 4096;
 const WEB_ADDRESS = /(https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)])/;
@@ -22,30 +22,35 @@ export function webhookChannel(setup: ChannelSetup, service: Service, address: V
     isPrivate: false,
     render: (layout) => asText(reportLines(service, layout)),
     send: (parcel) => deliver(webhook, parcel),
-    say: (note) => sendLines(webhook, noteLines(service, note), note.sound).then(() => undefined),
+    say: (note) => publishAll(webhook, postsOf(service, noteLines(service, note), note.sound)),
   };
 }
 
 async function deliver(webhook: Webhook & ChannelSetup, parcel: Parcel): Promise<Receipt> {
   const { service, config, home } = webhook;
-  const { layout, sound } = parcel;
-  let lines = reportLines(service, layout);
+  const { layout, sound, isUnique } = parcel;
+  const lines = reportLines(service, layout);
+  const text = asText(lines);
   if (service.spacing && isTooSoon(parcel, service.spacing.gap, config.every)) {
-    return { delivery: "held", text: asText(lines), why: `Not sent: ${service.spacing.why}.` };
+    return { delivery: "held", text, why: `Not sent: ${service.spacing.why}.` };
   }
   // Two homes can share an address, and neither may replace the other's report.
-  const series =
-    parcel.isUnique || sound ? undefined : createHash("sha256").update(home.root).digest("hex").slice(0, 12);
+  const series = createHash("sha256").update(home.root).digest("hex").slice(0, 12);
+  const [first, ...rest] = postsOf(service, lines, sound);
   try {
-    await sendLines(webhook, lines, sound, series).catch((error: unknown) => {
+    try {
+      await publish(webhook, isUnique || sound ? first : { ...first, series });
+    } catch (error) {
       if (!(error instanceof ChannelError && (error.status === 400 || error.status === 413))) throw error;
-      lines = [[{ text: bareCounts(layout, service.title) }]];
-      return sendLines(webhook, lines, sound);
-    });
-    return { delivery: "sent", text: asText(lines) };
+      const counts = bareCounts(layout, service.title);
+      await publishAll(webhook, postsOf(service, [[{ text: counts }]], sound));
+      return { delivery: "sent", text: counts };
+    }
+    await publishAll(webhook, rest);
+    return { delivery: "sent", text };
   } catch (error) {
     if (!(error instanceof ChannelError)) throw error;
-    return { delivery: "failed", text: asText(lines), why: error.message };
+    return { delivery: "failed", text, why: error.message };
   }
 }
 
@@ -54,17 +59,18 @@ function isTooSoon({ sound, insist, now, lastSent }: Parcel, gap: number, every:
   return !sound && !insist && every < gap && Math.abs(now - lastSent) < gap - every / 2;
 }
 
+async function publishAll(webhook: Webhook, posts: Post[]): Promise<undefined> {
+  for (const post of posts) await publish(webhook, post);
+}
+
 /** What one post cannot hold follows it silently. */
-async function sendLines(webhook: Webhook, lines: Line[], sound: boolean, series?: string): Promise<void> {
-  const {
-    markup,
-    pieces: { post: most },
-  } = webhook.service;
+function postsOf({ markup, pieces: { post: most } }: Service, lines: Line[], sound: boolean): [Post, ...Post[]] {
   const pieces = writePieces(lines, markup);
   const headline = shorten(asText(lines.slice(0, 1)), 300);
   const link = lines.flat().find(({ url }) => url)?.url ?? undefined;
-  await publish(webhook, { pieces: pieces.splice(0, most), headline, sound, link, series });
-  while (pieces.length > 0) await publish(webhook, { pieces: pieces.splice(0, most), headline, sound: false });
+  const posts: [Post, ...Post[]] = [{ pieces: pieces.splice(0, most), headline, sound, link }];
+  while (pieces.length > 0) posts.push({ pieces: pieces.splice(0, most), headline, sound: false });
+  return posts;
 }
 
 function reportLines({ markup, pieces }: Service, layout: Layout): Line[] {
@@ -80,7 +86,6 @@ function noteLines({ unlink = (text) => text }: Service, { text, isTrusted }: No
   );
 }
 
-/** As the reader sees it, without markup. */
 function asText(lines: Line[]): string {
-  return lines.map((line) => line.map(({ text }) => text).join("")).join("\n");
+  return lines.map(textOf).join("\n");
 }

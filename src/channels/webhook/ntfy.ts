@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Line } from "../../report/spans.ts";
 import { MINUTE } from "../../system/duration.ts";
+import { textOf } from "../fit.ts";
 import { parseJson } from "../retry.ts";
 import type { Service } from "./types.ts";
 
@@ -51,5 +52,5 @@ export const ntfy: Service = {
 /** Plain text has no links, so each address gets a row of its own, which the apps make tappable. */
 function write(line: Line): string {
   const addresses = line.flatMap(({ text, url }) => (url && url !== text ? url : []));
-  return [line.map(({ text }) => text).join(""), ...addresses].join("\n");
+  return [textOf(line), ...addresses].join("\n");
 }
