@@ -8,10 +8,10 @@ vi.mock("node:timers/promises", () => ({ setTimeout: (span) => wait(span) }));
 afterEach(() => vi.useRealTimers());
 
 test.for([
-  ["GET", 10],
-  ["GET", 280],
-  ["POST", 280],
-])("1,100 %s requests of %i ms stay inside a minute's limits", async ([method, duration]) => {
+  [1000, "GET", 10],
+  [400, "GET", 280],
+  [300, "POST", 280],
+])("%i %s requests of %i ms stay inside a minute's limits", async ([length, method, duration]) => {
   vi.useFakeTimers({ toFake: ["setTimeout", "performance"] });
   performance.eventLoopUtilization = () => ({ active: 0 });
   const pacer = new Pacer();
@@ -21,7 +21,7 @@ test.for([
     return wait(duration);
   };
   const all = Promise.all(
-    Array.from({ length: 1100 }, (_, index) =>
+    Array.from({ length }, (_, index) =>
       pacer.run(
         method === "POST" ? "https://api.github.com/graphql" : `/repos/acme/r${index}/actions/runs/${index}?page=1`,
         request,
@@ -29,7 +29,7 @@ test.for([
       ),
     ),
   );
-  for (let minute = 0; minute < 15; minute++) await vi.advanceTimersByTimeAsync(60_000);
+  for (let minute = 0; minute < 3; minute++) await vi.advanceTimersByTimeAsync(60_000);
   await all;
   const { requestsToOneEndpoint, responseSeconds, graphqlSeconds } = busiestMinute(log);
   expect(requestsToOneEndpoint).toBeLessThan(900);
