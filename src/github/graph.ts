@@ -50,7 +50,8 @@ export function buildQuery(write: (bind: Bind) => string): Query {
     declarations.push(`$${name}: ${type}`);
     return `$${name}`;
   });
-  return { query: `query(${declarations.join(", ")}) { ${body} }`.replace(/\s+/g, " "), variables };
+  // Pulses keep to a budget of points, which the quota that is left cannot tell: agents spend from it too.
+  return { query: `query(${declarations.join(", ")}) { ${body} rateLimit { cost } }`.replace(/\s+/g, " "), variables };
 }
 
 export function select(connection: Connection<unknown>, bind: Bind, size: number, after?: string): string {

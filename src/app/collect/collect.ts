@@ -22,13 +22,15 @@ interface CollectOptions {
   /** As typed on the command line. */
   repos: string[];
   dryRun: boolean;
+  /** The config names only the repositories that have changed. */
+  isPulse?: boolean;
   /** Fires when gathering must end. What was not reached by then is unchecked. */
   stop: AbortSignal;
 }
 
 /** Runs every check, and gives one inspection for each watched scope. Throws only for bad usage. */
 export async function collect(run: Runtime, ledger: Ledger, options: CollectOptions): Promise<Observation> {
-  const { repos, dryRun, stop } = options;
+  const { repos, dryRun, isPulse, stop } = options;
   const patterns = await choosePatterns(run, repos);
   const apiUrl = githubApiUrl(run.secrets);
   const cache = loadCache(run.home, apiUrl);
@@ -37,7 +39,9 @@ export async function collect(run: Runtime, ledger: Ledger, options: CollectOpti
   const visit = { run, cache, github, recall: recallFrom(ledger), now: run.now() };
 
   const [observation, machine] = await Promise.all([
-    checkGitHub(visit, ledger, patterns).then((seen) => explainFailures(visit, seen, dryRun)),
+    checkGitHub(visit, ledger, patterns).then((seen) =>
+      explainFailures(visit, isPulse ? { ...seen, coverage: "pulse" } : seen, dryRun),
+    ),
     checkMachine(visit, options),
   ]);
   // Ends requests that were sent ahead and not needed after all.
@@ -63,13 +67,13 @@ async function checkGitHub(visit: Visit, ledger: Ledger, patterns: string[]): Pr
   return { ...selection, inspections: [...selection.inspections, ...inspections] };
 }
 
-function checkMachine(visit: Visit, { dryRun, stop }: CollectOptions): Promise<Inspection[]> {
+function checkMachine(visit: Visit, { dryRun, isPulse, stop }: CollectOptions): Promise<Inspection[]> {
   const { run, recall, now } = visit;
   const github: Machine["github"] = {
     host: webHost(visit.github.apiUrl),
     readAt: (...where) => readAt(visit, ...where),
   };
-  const machine = { config: run.config, home: run.home, secrets: run.secrets, now, stop, dryRun, github };
+  const machine = { config: run.config, home: run.home, secrets: run.secrets, now, stop, dryRun, isPulse, github };
   const inspections = CHECKS.filter((check) => check.on === "machine").flatMap((check) =>
     (check.parts?.(machine) ?? [undefined]).map((part) =>
       runCheck(check, { ...machine, part }, { check: check.name, repo: null, part }, recall),

@@ -6,8 +6,6 @@ import { type Listed, listGlobs, type Members, membersOf, VANISHED } from "./glo
 import { among, globsIn, isExclusion, matching, namesIn, unique, without } from "./patterns.ts";
 import { forEveryCheck, type Visit } from "./repos.ts";
 
-export { globsIn };
-
 const NO_MATCH: Cause = {
   key: "no-match",
   reason: "No repository matches",

@@ -54,7 +54,7 @@ export async function checkChanges(base: Runtime, ledger: Ledger, options: Optio
   if (!dryRun && checked.length > 0) savePulseState(run.home, state);
 
   const config = { ...run.config, repos: checked.map(([name]) => name), commands: [] };
-  const seen = await collect({ ...run, config }, ledger, { repos: [], dryRun, stop });
+  const seen = await collect({ ...run, config }, ledger, { repos: [], dryRun, stop, isPulse: true });
   for (const [name, repo] of checked) {
     const causes = seen.inspections.flatMap(
       (each) => (each.repo === name && !each.unchecked?.isSilent && each.unchecked) || [],
