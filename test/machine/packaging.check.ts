@@ -1,9 +1,12 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { crontab } from "../schedule/stand-ins.ts";
 import { PROJECT, sandbox } from "../support/index.ts";
+
+// Deleting a clone with its packages takes a while.
+vi.setConfig({ hookTimeout: 120_000 });
 
 /** A sandbox, and a clone of the last commit in which nothing is installed or built. */
 async function freshClone() {
