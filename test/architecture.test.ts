@@ -41,6 +41,14 @@ test("every source file is reached from the command line", () => {
   expect(files.filter((file) => !reached.has(file))).toEqual([]);
 });
 
+test("only the adapters print, prompt or set an exit code", () => {
+  const printing =
+    /console\.|std(out|err)\.write|process\.(stdout|stderr|exit\(|exitCode)|writeSync\([12],|terminal\.(print|warn|json)|@clack/;
+  const printers = files.filter((file) => printing.test(sourceOf(file)));
+  expect(printers).toContain("cli/main.ts");
+  expect(printers.filter((file) => !["cli", "mcp", "hooks"].includes(folderOf(file)))).toEqual([]);
+});
+
 test("signals are combined only where their sources are kept alive", () => {
   expect(files.filter((file) => sourceOf(file).includes("AbortSignal.any"))).toEqual(["system/signals.ts"]);
 });

@@ -6,7 +6,7 @@ import type { Shell } from "./shell.ts";
 export function addCheck(program: Command, context: Shell): void {
   program
     .command("check")
-    .description("run one beat: check CI, reviews and blockers, and report to Telegram")
+    .description("run one beat: check CI, reviews and blockers, and send the report")
     .argument("[owner/repo...]", "check only these; by default the config's, or else this clone's")
     .option("--pulse", "a whole beat if one is due; else look for news, and send only what sounds")
     .option("--dry-run", "print the report; send and save nothing")

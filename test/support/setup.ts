@@ -8,7 +8,8 @@ import "./preloads/guard.js";
 const home = mkdtempSync(join(tmpdir(), "heartbeat-home-"));
 
 for (const name of Object.keys(process.env)) {
-  if (/^(GH|GITHUB|TELEGRAM|HEARTBEAT|XDG)_|^(https?|all|no)_proxy$/i.test(name)) delete process.env[name];
+  if (/^(GH|GITHUB|TELEGRAM|NTFY|SLACK|DISCORD|HEARTBEAT|XDG)_|^(https?|all|no)_proxy$/i.test(name))
+    delete process.env[name];
 }
 process.env.HOME = home;
 

@@ -37,7 +37,9 @@ export async function followUp(
     await preparePulses(run, ledger, report);
   }
   const news = report.findings.filter((item) => item.reason === "new");
-  if (run.config.model && receipt.delivery === "sent" && report.sound && news.length > 0) {
+  // The note is meant to be silent, which Slack cannot do.
+  const takesNote = run.config.model && run.channel.name !== "slack";
+  if (takesNote && receipt.delivery === "sent" && report.sound && news.length > 0) {
     const { addNote } = await import("../tasks/note.ts");
     await addNote(run, news.map(findingForAgent), receipt.messageId);
   }

@@ -37,6 +37,7 @@ export function newRepoPulse(): RepoPulse {
   return { activeAt: 0, askedAt: { runs: 0, issues: 0 }, isChanged: false, restsUntil: 0 };
 }
 
+/** The file's time also tells `doctor` that `watch` is running. */
 export function canSave(home: Home): boolean {
   try {
     writeState(join(home.state, "writable"), true);
