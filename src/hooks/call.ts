@@ -20,6 +20,8 @@ export interface Call extends ReturnType<Dialect["caller"]> {
 /** Null where there is nothing to do: the program is not connected, or the input names no session. */
 export async function readCall(program: ProgramName): Promise<Call | null> {
   const input = asRecord(JSON.parse(await text(process.stdin)));
+  // The folder that a hook starts in may be a worktree that its agent has removed.
+  process.chdir("/");
   const dialect = await PROGRAMS[program].dialect();
   const caller = dialect.caller(input, process.env);
   const context = createContext({ ...process.env, HEARTBEAT_WORKSPACE: caller.name });

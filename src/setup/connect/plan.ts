@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { join as commandLine } from "shlex";
 import { type Connection, loadConnection } from "../../agents/connections.ts";
@@ -6,7 +6,7 @@ import { PROGRAMS, type ProgramName } from "../../agents/programs.ts";
 import type { Edit, Plan } from "../../agents/types.ts";
 import type { Context } from "../../app/context.ts";
 import { resolvePath } from "../../config/home.ts";
-import { beatCommand, folderHolding } from "../../schedule/command.ts";
+import { folderHolding, startCommand } from "../../schedule/command.ts";
 import { errorMessage, UserError } from "../../system/errors.ts";
 import { ifPresent, readText } from "../../system/files.ts";
 import { entryScript } from "../install/install.ts";
@@ -37,15 +37,8 @@ export async function planOf({ home }: Context, connection: Connection): Promise
 
 /** By path. */
 export function ownFiles({ home, env }: Context, { folder, launcher, files }: Plan): Record<string, string> {
-  const launch = {
-    node: realpathSync(process.execPath),
-    script: entryScript(),
-    home: home.root,
-    programs: ["gh"],
-    env,
-  };
-  const command = beatCommand(launch);
-  const start = commandLine(command.slice(0, command.lastIndexOf("check")));
+  const launch = { node: process.execPath, script: entryScript(), home: home.root, programs: ["gh"], env };
+  const start = commandLine(startCommand(launch));
   return {
     [launcher]: `#!/bin/sh\n# Written by heartbeat connect.\nexec ${start} "$@"\n`,
     ...Object.fromEntries(Object.entries(files).map(([name, text]) => [join(folder, name), text])),
