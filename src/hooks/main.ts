@@ -13,7 +13,6 @@ const WAKE = 2;
 export async function runHook([program, role, ...parameters]: string[]): Promise<void> {
   // heartbeat's own calls of a model are no agents.
   if (!isProgram(program) || process.env.HEARTBEAT_MODEL_CALL) return;
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   let call: Call | null = null;
   try {
     call = await readCall(program);
@@ -25,15 +24,20 @@ export async function runHook([program, role, ...parameters]: string[]): Promise
 
 async function play(call: Call, role: string | undefined, [part, parts]: number[]): Promise<void> {
   if (role === "note") {
-    process.stdout.write(await note(call));
+    print("stdout", await note(call));
   } else if (role === "brief") {
-    process.stdout.write((await import("./brief.ts")).brief(call, part, parts));
+    print("stdout", (await import("./brief.ts")).brief(call, part, parts));
   } else if (role === "wait") {
     const messages = await (await import("./wait.ts")).waitForMessages(call);
     if (!messages) return;
-    process.stderr.write(messages);
+    print("stderr", messages);
     process.exitCode = WAKE;
   }
+}
+
+/** Opening a stream takes time, and most hooks print nothing. */
+function print(stream: "stdout" | "stderr", text: string): void {
+  if (text) process[stream].on("error", () => {}).write(text);
 }
 
 async function logFault({ context }: Call, line: string): Promise<void> {
