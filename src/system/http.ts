@@ -1,7 +1,8 @@
 import { gunzipSync } from "node:zlib";
-import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { Connector } from "./connector.ts";
-import { errorCode, errorMessage, UserError } from "./errors.ts";
+import { errorCode, errorMessage } from "./errors.ts";
+import { directRoute } from "./routes/direct.ts";
+import { proxiedRoute } from "./routes/proxied.ts";
+import type { Proxies, Route } from "./routes/types.ts";
 import { anySignal } from "./signals.ts";
 
 const MAX_REPLY_MEGABYTES = 32;
@@ -9,6 +10,8 @@ const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;
 const MAX_REDIRECTS = 3;
 const REDIRECTS = [301, 302, 307, 308];
 const CUT_CODES = ["UND_ERR_RES_CONTENT_LENGTH_MISMATCH", "UND_ERR_SOCKET", "ECONNRESET", "EPIPE"];
+
+export type { Proxies };
 
 export interface HttpRequest {
   url: string;
@@ -56,38 +59,15 @@ export interface Http {
   close(): Promise<void>;
 }
 
-export interface Proxies {
-  httpProxy: string;
-  httpsProxy: string;
-  noProxy: string;
-}
-
 export function createHttp(proxies: Proxies): Http {
-  const hasProxy = Boolean(proxies.httpProxy || proxies.httpsProxy);
-  const connector = new Connector();
-  const dispatcher = createDispatcher(proxies, connector);
-  const open = (outgoing: HttpRequest) => openStream(dispatcher, outgoing, hasProxy);
+  const route = proxies.httpProxy || proxies.httpsProxy ? proxiedRoute(proxies) : directRoute();
+  const open = (outgoing: HttpRequest) => openStream(route, outgoing);
   return {
     open,
     send: (outgoing) => send(open, outgoing),
-    connectEarly(url) {
-      if (!hasProxy) connector.connectEarly(new URL(url));
-    },
-    async close() {
-      await dispatcher.destroy();
-      connector.close();
-    },
+    connectEarly: (url) => route.connectEarly(new URL(url)),
+    close: route.close,
   };
-}
-
-function createDispatcher(proxies: Proxies, { connect }: Connector): Dispatcher {
-  try {
-    return new EnvHttpProxyAgent({ ...proxies, connect, proxyTls: Connector.options });
-  } catch {
-    throw new UserError("HTTPS_PROXY or HTTP_PROXY is not a proxy address.", {
-      mend: "Write it like http://proxy.example.com:8080.",
-    });
-  }
 }
 
 async function send(open: Http["open"], outgoing: HttpRequest): Promise<HttpReply> {
@@ -125,7 +105,7 @@ async function readWhole({ headers, body }: HttpStream, host: string): Promise<s
   }
 }
 
-async function openStream(dispatcher: Dispatcher, outgoing: HttpRequest, hasProxy: boolean): Promise<HttpStream> {
+async function openStream(route: Route, outgoing: HttpRequest): Promise<HttpStream> {
   const { method = "GET", headers, body } = outgoing;
   const url = new URL(outgoing.url);
   const timer = AbortSignal.timeout(Math.max(1, Math.ceil(outgoing.timeout)));
@@ -133,20 +113,22 @@ async function openStream(dispatcher: Dispatcher, outgoing: HttpRequest, hasProx
   const fail = (error: unknown): never => {
     if (outgoing.signal?.aborted) throw new HttpError("aborted", `time ran out while waiting for ${url.host}`);
     if (signal.aborted) throw new HttpError("timeout", `${url.host} did not answer in time`);
-    throw nameFault(error, url.host, hasProxy);
+    throw nameFault(error, url.host, route.hasProxy);
   };
-  const reply = await untilAborted(request(url, { dispatcher, method, headers, body, signal }), signal).catch(fail);
+  const reply = await untilAborted(route.request(url, { method, headers, body, signal }), signal).catch(fail);
   // A body that is closed unread reports that as an error.
   reply.body.on("error", () => {});
   async function* chunks() {
     try {
       yield* reply.body;
+      // A body without a length ends with its connection, also where that was ended from here.
+      signal.throwIfAborted();
     } catch (error) {
       fail(error);
     }
   }
   return {
-    status: reply.statusCode,
+    status: reply.status,
     headers: Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, String(value)])),
     body: chunks(),
     close: () => void reply.body.destroy(),

@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { createHttp } from "../../src/system/http.ts";
-import { FakeHealthchecks, faults, serve } from "../support/index.ts";
+import { FakeHealthchecks, faults, sandbox, serve } from "../support/index.ts";
+import { useTls } from "../support/tls.ts";
 
 const GZIP = { "content-encoding": "gzip" };
 const TOO_MUCH = Buffer.alloc(33 * 1024 * 1024);
@@ -68,3 +69,29 @@ test.each([
   if (closes) await once(socket.end(), "close");
   expect([(await http.send({ url, timeout: 30_000 })).text, connections]).toEqual(["OK", expected]);
 });
+
+test("over TLS, a host gets nothing unless its certificate is trusted and has its name", async () => {
+  const box = await sandbox({ config: { repos: ["acme/app"] } });
+  box.github.repo("acme/app");
+  await useTls(box);
+  const http = createHttp({ httpProxy: "", httpsProxy: "", noProxy: "" });
+  onTestFinished(() => http.close());
+  http.connectEarly(box.env.TELEGRAM_API_URL);
+  await expect(http.send({ url: box.env.TELEGRAM_API_URL, timeout: 30_000 })).rejects.toThrow("SELF_SIGNED");
+  expect(box.telegram.requests).toEqual([]);
+
+  const misnamed = { GITHUB_API_URL: box.env.GITHUB_API_URL.replace("127.0.0.1", "localhost") };
+  expect((await box.check([], { env: misnamed })).json.message).toContain("ERR_TLS_CERT_ALTNAME_INVALID");
+  expect(box.github.requests).toEqual([]);
+  expect((await box.check()).json).toMatchObject({ status: "clear", delivery: "sent" });
+});
+
+test("a body without a length that the time limit ends is not whole", async () => {
+  const endless = ({ response }) => void response.socket.write("HTTP/1.1 200 OK\r\n\r\nsome words");
+  await expect(ask("send", endless, 200)).rejects.toMatchObject({ fault: "timeout" });
+});
+
+test.each(["proxy", "ftp://127.0.0.1:1", "http://127.0.0.1:1/proxy.pac", "http://owner:100%@127.0.0.1:1"])(
+  "%s is refused as a proxy",
+  (httpsProxy) => expect(() => createHttp({ httpProxy: "", httpsProxy, noProxy: "" })).toThrow("not a proxy address"),
+);

@@ -16,8 +16,8 @@ function step(name, lastAct = () => {}) {
 
 const endOfPath = ({ request }) => request.path.split("?")[0].split("/").at(-1);
 
-subscribe("undici:request:create", (event) => step(`before asking ${endOfPath(event)}`));
-subscribe("undici:request:headers", (event) => step(`at the reply to ${endOfPath(event)}`));
+subscribe("http.client.request.start", (event) => step(`before asking ${endOfPath(event)}`));
+subscribe("http.client.response.finish", (event) => step(`at the reply to ${endOfPath(event)}`));
 await interceptWrites((operation, parameters) => {
   step(`before ${operation} ${parameters[0]}`);
   if (operation === "writeFile")
