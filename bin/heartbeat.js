@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { main } from "../dist/heartbeat.js";
-
-await main(process.argv.slice(2));
+require("./launch.js")(process.argv.slice(2));

@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { main } from "../dist/heartbeat.js";
-
-await main(["install", ...process.argv.slice(2)]);
+require("./launch.js")(["install", ...process.argv.slice(2)]);

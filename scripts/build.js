@@ -1,65 +1,77 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { writeFileSync } from "atomically";
 import { build } from "esbuild";
+
+/** Large packages that few runs need. Each group gets a file of its own, which keeps every other start short. */
+const SET_APART = {
+  execa: ["execa"],
+  mcp: ["@modelcontextprotocol/server", "@modelcontextprotocol/server/stdio"],
+  plist: ["plist"],
+  undici: ["undici"],
+};
+
+/** @satisfies {import("esbuild").BuildOptions} */
+const OPTIONS = {
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20",
+  // Each file is one function, for bin/launch.js to compile and call. A module in it runs only once it is imported.
+  format: "cjs",
+  banner: { js: '(function(require,bundleUrl){"use strict";const module={};' },
+  footer: { js: "return module.exports})" },
+  define: { "import.meta.url": "bundleUrl" },
+  supported: { "dynamic-import": false },
+  // The same parser as ES modules: unlike its CommonJS build, it sheds what is unused and starts sooner.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
+  logLevel: "warning",
+  metafile: true,
+  // A scheduler may be running this dist/, so a build that fails must leave it as it is.
+  write: false,
+};
+
+/** @type {import("esbuild").Plugin} */
+const setApart = {
+  name: "set apart",
+  setup({ onResolve }) {
+    for (const [name, packages] of Object.entries(SET_APART)) {
+      onResolve({ filter: new RegExp(`^(${packages.join("|")})$`) }, () => ({ path: `./${name}`, external: true }));
+    }
+  },
+};
 
 /**
  * Bundles src/ and every package it uses into dist/, so the installed product has no dependencies.
  * @param {string} root
  */
 export async function bundle(root) {
-  const { outputFiles, metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: { heartbeat: "src/cli/start.ts" },
-    outdir: "dist",
-    bundle: true,
-    // Each `await import()` becomes its own chunk, so a command loads only what it needs.
-    splitting: true,
-    minify: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    // The same parser as ES modules: unlike its CommonJS build, it sheds what is unused and starts sooner.
-    alias: { yaml: "./node_modules/yaml/browser/index.js" },
-    // Bundled CommonJS packages call `require` for Node's own modules.
-    banner: {
-      js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
-    },
-    logLevel: "warning",
-    metafile: true,
-    // A scheduler may be running this dist/, so a build that fails must leave it as it is.
-    write: false,
-  });
-  const notices = bundledPackages(metafile).map((folder) => licenceNotice(join(root, folder)));
+  const options = { ...OPTIONS, absWorkingDir: root };
+  const builds = await Promise.all([
+    ...Object.entries(SET_APART).map(([name, packages]) => {
+      const contents = packages.map((each) => `export * from "${each}";`).join("");
+      return build({ ...options, stdin: { contents, resolveDir: root }, outfile: `dist/${name}.cjs` });
+    }),
+    build({ ...options, entryPoints: ["src/cli/start.ts"], outfile: "dist/heartbeat.cjs", plugins: [setApart] }),
+  ]);
+  const notices = bundledPackages(builds).map((folder) => licenceNotice(join(root, folder)));
 
   const dist = join(root, "dist");
-  const licences = { path: join(dist, "THIRD-PARTY-LICENSES.txt"), contents: notices.join(`\n${"-".repeat(80)}\n\n`) };
-  replaceBuild(dist, [licences, ...outputFiles]);
-}
-
-/**
- * A beat may be running from dist/, and loads chunks as it goes. So each file is replaced whole, the entry last,
- * and the chunks of the build before this one stay.
- * @param {string} dist
- * @param {{ path: string, contents: string | Uint8Array }[]} files
- */
-function replaceBuild(dist, files) {
-  const listing = join(dist, ".files");
-  const previous = existsSync(listing) ? readFileSync(listing, "utf8").split("\n") : [];
-  const current = files.map(({ path }) => basename(path));
-  const isEntry = (/** @type {string} */ path) => Number(basename(path) === "heartbeat.js");
+  const files = [
+    { path: join(dist, "THIRD-PARTY-LICENSES.txt"), text: notices.join(`\n${"-".repeat(80)}\n\n`) },
+    ...builds.flatMap(({ outputFiles }) => outputFiles),
+  ];
+  // A running beat has read all of heartbeat's own code. It may yet load a package, so no file is ever absent.
   mkdirSync(dist, { recursive: true });
-  for (const { path, contents } of files.toSorted((one, other) => isEntry(one.path) - isEntry(other.path))) {
-    writeFileSync(`${path}.new`, contents);
-    renameSync(`${path}.new`, path);
-  }
-  const unused = readdirSync(dist).filter((name) => !current.includes(name) && !previous.includes(name));
-  for (const name of unused) rmSync(join(dist, name), { recursive: true, force: true });
-  writeFileSync(listing, current.join("\n"));
+  for (const { path, text } of files) writeFileSync(path, text);
+  const old = readdirSync(dist).filter((name) => !files.some(({ path }) => basename(path) === name));
+  for (const name of old) rmSync(join(dist, name), { recursive: true, force: true });
 }
 
-/** @param {import("esbuild").Metafile} metafile */
-function bundledPackages({ outputs }) {
-  const files = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs));
+/** @param {{ metafile: import("esbuild").Metafile }[]} builds */
+function bundledPackages(builds) {
+  const outputs = builds.flatMap(({ metafile }) => Object.values(metafile.outputs));
+  const files = outputs.flatMap(({ inputs }) => Object.keys(inputs));
   const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
   return [...new Set(folders)].sort();
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { allEnded, type Cause, dropped, notChecked, type Outcome } from "../ledger/types.ts";
 import { explain } from "../system/errors.ts";
 import { auditBoard, conflictCopies } from "../workspace/audit.ts";

@@ -4,6 +4,9 @@ import { knownZone } from "../system/time.ts";
 import { parseRepoPattern, REPO_EXAMPLE } from "./repos.ts";
 import { duration, list, number, oneOf, parsed, parseHours, section, toggle, word } from "./values.ts";
 
+// zod would write and compile a parser for each schema made after this, which costs a short run more than it saves.
+z.config({ jitless: true });
+
 export const MAX_REPOS = 2000;
 
 const words = list(word);

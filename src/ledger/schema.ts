@@ -2,6 +2,9 @@ import * as z from "zod";
 import { KIND_NAMES } from "./kinds.ts";
 import type { Ledger } from "./ledger.ts";
 
+// As in config/schema.ts: a command loads one of the two before its other schemas.
+z.config({ jitless: true });
+
 const texts = z.array(z.string());
 const scope = z.object({ check: z.string(), repo: z.string().nullable(), part: z.string().optional() });
 const remembered = { scope, began: z.number(), ended: z.number().nullable(), told: texts.nullable() };

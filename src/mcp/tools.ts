@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Context } from "../app/context.ts";
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {

@@ -73,10 +73,10 @@ test("a fresh clone prepares itself off standard output, and again only when sta
   box.write(source, `${original}\nnot TypeScript`);
   expect((await print()).code).toBe(1);
   expect(existsSync(marker), "a failed build leaves the one that a scheduler runs").toBe(true);
-  const files = readdirSync(join(clone, "dist")).filter((name) => name !== "marker");
+  const files = readdirSync(join(clone, "dist")).filter((name) => name.endsWith(".cjs"));
   box.write(source, `${original}\nconsole.error("changed");`);
   expect(await print()).toMatchObject({ code: 0, stderr: "changed\n" });
-  expect(readdirSync(join(clone, "dist")), "a running beat still finds its chunks").toEqual(
+  expect(readdirSync(join(clone, "dist")), "a running beat still finds its packages").toEqual(
     expect.arrayContaining(files),
   );
   expect(existsSync(marker)).toBe(false);

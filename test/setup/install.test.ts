@@ -124,7 +124,7 @@ describe("launchd", () => {
     const box = await setUp();
     const tool = launchctl(box);
     const clone = `${box.userHome}/Documents/heartbeat`;
-    for (const part of ["bin", "dist", "package.json"])
+    for (const part of ["bin", "dist/heartbeat.cjs", "dist/execa.cjs", "dist/plist.cjs", "package.json"])
       cpSync(`${PROJECT}/${part}`, `${clone}/${part}`, { recursive: true });
     const result = await box.exec("node", [`${clone}/bin/install-heartbeat.js`, "--scheduler", "launchd"]);
     expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("macOS closes ~/Documents") });
