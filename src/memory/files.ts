@@ -34,7 +34,7 @@ export function listTextFiles(agentFolder: string, top: string): Listing {
       if (entry.name.startsWith(".")) continue;
       // Links wait until the end, so that a file is listed under its own name.
       if (entry.isSymbolicLink()) links.push(path);
-      else attempt(path, () => visit(path, join(real, entry.name), entry));
+      else attempt(path, () => visit(path, real + sep + entry.name, entry));
     }
   }
 

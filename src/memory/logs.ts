@@ -33,10 +33,15 @@ export function addEntry(folder: string, { text, kind, permanent }: NewEntry, ti
 export function recentLogFiles(folder: string, today: string): string[] {
   // By the calendar, since a day can have 23 or 25 hours.
   const yesterday = new Date(Date.parse(today) - DAY).toISOString().slice(0, 10);
-  const title = (file: string) => basename(file).replace(/\.\w+$/, "");
+  const isRecent = new RegExp(`/(${yesterday}|${today})[^/]*$`);
+  // Page 10 comes after page 9. Intl could sort so too, but takes longer to start than the rest of a briefing.
+  const rank = (file: string) =>
+    basename(file)
+      .replace(/\.\w+$/, "")
+      .replace(/\d+/g, (digits) => digits.padStart(9, "0"));
   return listTextFiles(folder, LOG_FOLDER)
-    .files.filter((file) => [yesterday, today].some((date) => title(file).startsWith(date)))
-    .sort((one, other) => title(one).localeCompare(title(other), "en", { numeric: true }));
+    .files.filter((file) => isRecent.test(file))
+    .sort((one, other) => (rank(one) < rank(other) ? -1 : 1));
 }
 
 function lastingFile(folder: string, item: string): string {

@@ -6,8 +6,8 @@ import { Summary } from "./summary.ts";
 
 // A copy of the summary in state/ spares readers all but the newest entries.
 
-const VERSION = 2;
-const TABLES = ["members", "claims", "displaced", "handed", "waking"] as const;
+const VERSION = 3;
+const TABLES = ["members", "claims", "displaced", "handed", "waking", "firstTo"] as const;
 
 /** An empty summary where the copy is lost or damaged. Not through a zod schema, which is slow to load. */
 export function loadCopy(home: Home): Summary {

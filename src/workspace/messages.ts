@@ -6,6 +6,8 @@ import type { Entry } from "./format.ts";
 import { answersTo } from "./names.ts";
 
 const INBOX_PAGE = 1000;
+/** Times on the board run backwards where a clock was set. */
+const CLOCK_DOUBT = DAY;
 const BOOKKEEPING = ["join", "read", "heard", "mailed"] as const;
 
 /** An entry that people see. */
@@ -34,11 +36,15 @@ export function readInbox(board: Board, id: string, now: number): Inbox {
   const reader = { id, broadcastsSince: readUpTo ? 0 : firstSeen - DAY, isHere: !board.isGone(id), hasName: true };
   const taken = new Set<string>();
   const unread: Message[] = [];
+  // These spare a newcomer the board's whole past.
+  const ahead = new Set([...board.summary.firstTo].flatMap(([to, first]) => (mayMean(board, to, id) ? first : [])));
   let newest: string | null = null;
   let looked = 0;
   for (const entry of newestFirst(board.home)) {
     if (entry.id === readUpTo) break;
     newest ??= entry.id;
+    if (ahead.size === 0 && entry.at < reader.broadcastsSince - CLOCK_DOUBT) break;
+    ahead.delete(entry.id);
     looked++;
     if (!reader.isHere && "by" in entry && entry.by === id) reader.hasName = false;
     if (entry.id === renewedAt) reader.isHere = false;
@@ -79,6 +85,10 @@ function isFor(board: Board, { id, broadcastsSince, isHere, hasName }: Reader, m
   const to = "to" in message ? message.to : undefined;
   if (!to) return message.type === "post" && !message.isForOwner && message.by !== id && message.at >= broadcastsSince;
   if (to === id) return isHere && !(message.type === "clear" && message.isDropped);
-  const waitsForItsWorkspace = !isClone(to) && !board.summary.members.has(to);
-  return waitsForItsWorkspace && hasName && answersTo(id, to);
+  return hasName && mayMean(board, to, id);
+}
+
+/** A name that no workspace has taken waits for the one that answers to it. */
+function mayMean(board: Board, to: string, id: string): boolean {
+  return to === id || (!isClone(to) && !board.summary.members.has(to) && answersTo(id, to));
 }

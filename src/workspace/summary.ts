@@ -68,6 +68,8 @@ export class Summary {
   handed = new Map<string, Handed>();
   /** The unread messages that should wake an agent: for the id of each, that of its workspace. */
   waking = new Map<string, string>();
+  /** For each workspace or name that was ever written to, the id of the first such entry. */
+  firstTo = new Map<string, string>();
   /** The ids of entries that lost a race, and so had no effect. */
   overtaken = new Set<string>();
   /** The id of the last entry that a beat passed on to the owner. */
@@ -76,6 +78,7 @@ export class Summary {
 
   add(entry: Entry): void {
     if (this.apply(entry) === false) this.overtaken.add(entry.id);
+    if ("to" in entry && entry.to && !this.firstTo.has(entry.to)) this.firstTo.set(entry.to, entry.id);
     this.lastId = entry.id;
   }
 

@@ -175,8 +175,9 @@ describe("claims", () => {
 describe("the inbox", () => {
   test("a newcomer gets what was addressed to it, and a day of what everyone was told", async () => {
     const { record, unread, folder } = await setUp();
+    record({ type: "post", by: "a", to: "App-2", text: "waiting for you" }, NOW - 90 * DAY);
+    record({ type: "post", by: "a", text: "older news" }, NOW - 9 * DAY);
     record({ type: "post", by: "a", text: "old news" }, NOW - 2 * DAY);
-    record({ type: "post", by: "a", to: "App-2", text: "waiting for you" }, NOW - 2 * DAY);
     record({ type: "post", by: "a", to: "c", text: "for another" });
     record({ type: "post", by: "a", text: "recent" }, NOW - DAY / 2);
     expect(unread(folder("app-2"))).toEqual(["waiting for you", "recent"]);
