@@ -4,6 +4,7 @@ import type { Sandbox } from "../../test/support/sandbox.ts";
 
 const WORKFLOWS = ["CI", "Lint", "Deploy"];
 const RUNS = 25;
+const LOG = `${"PASS  test/login.test.ts\n".repeat(2000)}FAIL  test/login.test.ts > rejects an expired session\n`;
 
 /** Green repositories with three workflows and 25 runs each. Every third has an open pull request. */
 export function addFleet({ github }: Sandbox, size: number): Repo[] {
@@ -26,7 +27,7 @@ export function breakATenth(repos: Repo[]): number {
   const changed = repos.filter((_repo, index) => index % 10 === 0);
   for (const repo of changed) {
     repo.push();
-    for (const workflow of WORKFLOWS) repo.run(workflow === "CI" ? "failure" : "success", { workflow });
+    for (const workflow of WORKFLOWS) repo.run(workflow === "CI" ? "failure" : "success", { workflow, log: LOG });
   }
   return changed.length;
 }

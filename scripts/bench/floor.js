@@ -1,12 +1,13 @@
 // The least that any beat in Node can do: one GitHub request, then one message.
-import { request } from "node:http";
+import { env } from "node:process";
 
-const { GITHUB_API_URL, GH_TOKEN, TELEGRAM_API_URL, TELEGRAM_BOT_TOKEN, TELEGRAM_CHAT_ID } = process.env;
+const { GITHUB_API_URL, GH_TOKEN, TELEGRAM_API_URL, TELEGRAM_BOT_TOKEN, TELEGRAM_CHAT_ID } = env;
+const { request } = await import(GITHUB_API_URL?.startsWith("https:") ? "node:https" : "node:http");
 
 /** @param {string} url @param {Record<string, string>} headers */
 function get(url, headers = {}) {
   return new Promise((resolve, reject) => {
-    const sent = request(url, { headers }, (reply) => {
+    const sent = request(url, { headers }, (/** @type {import("node:http").IncomingMessage} */ reply) => {
       if (reply.statusCode !== 200) reject(new Error(`HTTP ${reply.statusCode}`));
       reply.resume().on("end", resolve);
     });

@@ -1,4 +1,4 @@
-import { type Beat, highest, medianTime } from "./measure.ts";
+import { type Beat, highest, type Measurement, median, medianTime } from "./measure.ts";
 
 export type Row = string[];
 type Format = (value: number) => string;
@@ -26,12 +26,17 @@ export function atLeast(value: number, limit: number, format: Format): Row {
 }
 
 export const TARGET_COLUMNS = ["Target", "Measured", "Wanted", "Verdict"];
-export const BEAT_COLUMNS = ["Runs", "Median", "Peak memory", "Requests", "At once", "REST", "Points"];
+export const PROCESS_COLUMNS = ["Runs", "Time", "CPU", "Peak memory"];
+export const BEAT_COLUMNS = [...PROCESS_COLUMNS, "Requests", "At once", "REST", "Points"];
 
-/** Time is the median; every other figure is the highest of any run. */
+/** Times are medians; every other figure is the highest of any run. */
+export function processCells(runs: Measurement[]): Row {
+  return [count(runs.length), time(medianTime(runs)), time(median(runs, "cpu")), memory(highest(runs, "megabytes"))];
+}
+
 export function beatCells(beats: Beat[]): Row {
   const counts = (["requests", "atOnce", "rest", "points"] as const).map((key) => count(highest(beats, key)));
-  return [count(beats.length), time(medianTime(beats)), memory(highest(beats, "megabytes")), ...counts];
+  return [...processCells(beats), ...counts];
 }
 
 export interface Budget {
