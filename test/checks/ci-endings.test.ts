@@ -158,6 +158,10 @@ const STANDING = {
     (repo) => repo.pull().run("cancelled", { timedOut: true }),
     ({ repo }) => repo.pulls[0].push().run("in_progress"),
   ],
+  "a green run's re-run timed out, and is superseded": [
+    (repo) => repo.run("success", { timedOut: true }).rerun("cancelled"),
+    ({ repo }) => repo.run("in_progress"),
+  ],
   "more deploys queue behind a waiting one": [
     waiting,
     ({ repo }) => [repo.run("waiting"), repo.run("pending"), bury(repo, 60)],
@@ -196,6 +200,20 @@ test("a failure follows one rename after another", async () => {
     const after = await beat();
     expect(after.findings).toMatchObject([{ subject: name }]);
     expect(identities(after)).toEqual(before);
+  }
+});
+
+test("a failure follows a rename that comes after an incomplete beat", async () => {
+  const { repo, github, beat } = await watching();
+  redMain(repo);
+  const before = identities(await beat());
+  for (const [name, lacks] of [
+    ["trunk", ["pulls"]],
+    ["develop", []],
+  ]) {
+    Object.assign(github.access, { lacks });
+    repo.renameBranch(repo.defaultBranch, name);
+    expect(identities(await beat())).toEqual(before);
   }
 });
 

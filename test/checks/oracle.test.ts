@@ -66,7 +66,8 @@ const CHANGES = {
   pullPush: running((scene, outcome, options, index) => openPull(scene, index).push().run(outcome, options)),
   queue: running((scene, outcome, options, index) => {
     const pull = openPull(scene, index);
-    if (pull.head.runs.length === 0) scene.runs.unshift(pull.run("skipped", { workflow: "Labels" }));
+    if (!pull.head.runs.some(({ event }) => event === "pull_request"))
+      scene.runs.unshift(pull.run("skipped", { workflow: "Labels" }));
     return Object.assign(scene.repo.queueRun(pull, outcome, options), { pullHead: pull.head });
   }),
   conflict: (scene, { index }) => openPull(scene, index).push(),

@@ -120,8 +120,8 @@ function lineageOf(key: string, place: Place, run: Run | undefined, facts: Facts
   const { topic } = parseKey(key);
   const branch = "name" in place ? place.name : place.kind === "pull" && run?.own && run.branch;
   if (!branch) return undefined;
-  const formerKey = renamedFrom && branch === layout.defaultBranch && refKey(renamedFrom, topic);
-  return open.find((finding) => finding.key === formerKey)?.lineage ?? `${topic} ${branch}`;
+  const formerKeys = branch === layout.defaultBranch ? renamedFrom.map((name) => refKey(name, topic)) : [];
+  return open.find((finding) => formerKeys.includes(finding.key))?.lineage ?? `${topic} ${branch}`;
 }
 
 function locate(place: Place, run: Run | undefined, facts: Facts, judged: Judged): Pick<Finding, "kind" | "target"> {

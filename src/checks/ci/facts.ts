@@ -18,8 +18,8 @@ export interface Facts {
   open: Finding[];
   /** The open findings are about an earlier repository of this name. */
   isAnotherRepo: boolean;
-  /** The default branch's name on the last beat, if it has been renamed since. */
-  renamedFrom: string | null;
+  /** Former names of the default branch, which open findings may still have. */
+  renamedFrom: string[];
   /** The workflow list, which can be hours old. */
   workflows: Workflow[];
   details: Details;

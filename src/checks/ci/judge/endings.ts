@@ -13,6 +13,8 @@ import { answersOnBranch, isRunnerBack } from "./refs.ts";
 
 const IGNORED_BRANCH = dropped("ci.ignoreBranches leaves its branch out");
 const NO_LONGER_RECENT = dropped("ci.recent has passed");
+const NO_TIMEOUT = dropped("its latest runs did not time out");
+const OTHER_SCHEDULE = dropped("its file no longer has that schedule");
 const BY_STANDING = {
   counts: null,
   deleted: RESOLVED,
@@ -24,7 +26,7 @@ const BY_STANDING = {
 export function endOf(key: string, facts: Facts, judged: Judged): Ending | null {
   const { kind, name, topic } = parseKey(key);
   if (facts.isAnotherRepo) return dropped("another repository has taken this name");
-  if (kind === "ref" && name === facts.renamedFrom) {
+  if (kind === "ref" && facts.renamedFrom.includes(name)) {
     const heir = refKey(facts.layout.defaultBranch ?? "", topic);
     const goesOn = [...judged.verdicts, ...judged.external].some((verdict) => verdict.key === heir);
     return goesOn ? dropped("its branch was renamed") : endOf(heir, facts, judged);
@@ -78,55 +80,65 @@ function endOfTrouble(key: string, facts: Facts, judged: Judged): Ending | null 
 }
 
 function endByRuns(key: string, trouble: Trouble, facts: Facts, judged: Judged): Ending | null {
-  const { kind, name, topic } = parseKey(key);
-  const { details, places } = facts;
-  const last = trouble.runs.at(-1);
-  const pull = kind === "pull" ? places.openPulls?.find(({ number }) => number === Number(name)) : undefined;
-  const isThere = (run: Run) => {
-    if (kind === "ref")
-      return (
-        run.branch === name &&
-        (places.decidesOnWatched(run) || places.decidesOnOtherRef(run) || run.event === last?.event) &&
-        run.own
-      );
-    return run.sha === (pull?.head.sha ?? last?.sha);
-  };
-  const runs = facts.runs.filter((run) => run.workflowId === topic && isThere(run));
-  const passesAfter = (id: number) => runs.filter((run) => run.verdict === "passed" && run.id >= id);
-  const answers = kind === "ref" ? answersOnBranch : answersOnPull;
-
-  if (trouble.type === "switched-off")
+  const { topic } = parseKey(key);
+  const { details } = facts;
+  if (trouble.type === "switched-off") {
     return details.workflows()?.some(({ id, state }) => id === topic && state === "active") ? RESOLVED : null;
+  }
+  const last = trouble.runs.at(-1);
+  const runs = runsAt(key, last, facts);
   if (!last) {
     // Its event is lost too, so each kind of run that the workflow has there must have passed.
-    const passes = passesAfter(trouble.lost ?? Number.POSITIVE_INFINITY);
-    return passes.length > 0 && runs.every((run) => passes.some((pass) => answers(pass, run))) ? RESOLVED : null;
-  }
-  if (trouble.type === "queued") return isRunnerBack(runs, last) ? RESOLVED : null;
-  if (trouble.type === "cancelled") {
-    const hasPassed = passesAfter(trouble.runs[0]?.id ?? 0).some((pass) => answers(pass, last));
-    return hasPassed ? RESOLVED : dropped("its latest runs did not time out");
-  }
-  if (trouble.type === "stopped") {
-    const isBack = runs.some((run) => run.event === "schedule" && run.id > last.id);
-    return isBack || details.crons(last.path)?.length === 0
+    const since = trouble.lost ?? Number.POSITIVE_INFINITY;
+    return runs.length > 0 && runs.every((run) => answersTo(key, { ...run, id: since }, runs).length > 0)
       ? RESOLVED
-      : dropped("its file no longer has that schedule");
+      : null;
   }
+  switch (trouble.type) {
+    case "queued":
+      return isRunnerBack(runs, last) ? RESOLVED : null;
+    case "cancelled":
+      return answersTo(key, trouble.runs[0] ?? last, runs).length > 0 ? RESOLVED : NO_TIMEOUT;
+    case "stopped": {
+      const isBack = runs.some((run) => run.event === "schedule" && run.id > last.id);
+      return isBack || details.crons(last.path)?.length === 0 ? RESOLVED : OTHER_SCHEDULE;
+    }
+    default: {
+      const endings = trouble.runs.map((failure) => endOfFailure(key, failure, runs, facts, judged));
+      return endings.includes(null) ? null : (endings.findLast((ending) => ending?.as === "dropped") ?? RESOLVED);
+    }
+  }
+}
 
-  const wasWatched = facts.open.some((finding) => finding.key === key && finding.kind === "watched");
-  const endings = trouble.runs.map((failure) => {
-    if (facts.runs.some((run) => run.id === failure.id && run.verdict === "passed")) return RESOLVED;
-    const isJudgedAsBefore = !wasWatched || places.isWatched(name);
-    const over = isJudgedAsBefore && judged.over.get(failure.id);
-    if (over) return over.ending;
-    // The judge passes over places that no longer count, and a fix may have come first.
-    if (kind === "ref" && places.isWatched(name) && places.decidesOnWatched(failure)) return null;
-    const fixes = (pass: Run) =>
-      answers(pass, failure) && (!wasWatched || skipsFailedJob(pass, failure, details) === false);
-    return passesAfter(failure.id).slice(-1).some(fixes) ? RESOLVED : null;
-  });
-  return endings.includes(null) ? null : (endings.findLast((ending) => ending?.as === "dropped") ?? RESOLVED);
+function endOfFailure(key: string, failure: Run, runs: Run[], facts: Facts, judged: Judged): Ending | null {
+  const { places, details, open } = facts;
+  if (facts.runs.some((run) => run.id === failure.id && run.verdict === "passed")) return RESOLVED;
+  const isWatched = key.startsWith("ref:") && places.isWatched(parseKey(key).name);
+  const wasWatched = open.some((finding) => finding.key === key && finding.kind === "watched");
+  const ending = judged.over.get(failure.id)?.ending ?? null;
+  if (isWatched || (ending && !wasWatched)) return ending;
+  // The judge passes over places that no longer count, and a fix may have come first.
+  const pass = answersTo(key, failure, runs).at(-1);
+  return pass && (!wasWatched || skipsFailedJob(pass, failure, details) === false) ? RESOLVED : null;
+}
+
+/** The runs of a finding's workflow in its place, whether or not that still counts. */
+function runsAt(key: string, last: Run | undefined, { runs, places }: Facts): Run[] {
+  const { kind, name, topic } = parseKey(key);
+  const own = runs.filter((run) => run.workflowId === topic);
+  if (kind === "ref") {
+    const decides = (run: Run) =>
+      places.decidesOnWatched(run) || places.decidesOnOtherRef(run) || run.event === last?.event;
+    return own.filter((run) => run.own && run.branch === name && decides(run));
+  }
+  const pull = places.openPulls?.find(({ number }) => number === Number(name));
+  return own.filter(({ sha }) => sha === (pull?.head.sha ?? last?.sha));
+}
+
+/** The green runs since a run that are of a kind to fix it. */
+function answersTo(key: string, run: Run, runs: Run[]): Run[] {
+  const answers = key.startsWith("ref:") ? answersOnBranch : answersOnPull;
+  return runs.filter((pass) => pass.verdict === "passed" && pass.id >= run.id && answers(pass, run));
 }
 
 function endOfWait(key: string, { runs: held, head }: Trouble, facts: Facts): Ending | null {

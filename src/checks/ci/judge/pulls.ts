@@ -61,8 +61,9 @@ function lapseOnPull(
   const { pull, atHead, earlier } = own;
   const isRecorded = previous?.runs.some(({ id }) => id === failure.id);
   if (failure.event === "merge_group") {
+    const firstRun = atHead.find(({ event }) => CARRIED_OVER.includes(event));
     // By REST, `pushedAt` is the last update of any kind.
-    const pushedAt = Math.max(atHead[0]?.createdAt ?? 0, pull.head.rollup === "unknown" ? 0 : pull.pushedAt);
+    const pushedAt = Math.max(firstRun?.createdAt ?? 0, pull.head.rollup === "unknown" ? 0 : pull.pushedAt);
     const isPushed = isRecorded && previous?.head ? previous.head !== pull.head.sha : pushedAt > failure.createdAt;
     return isPushed ? REPLACED : null;
   }

@@ -42,7 +42,7 @@ function worthFollowing(survey: Survey, heads: Heads): Run[] {
     ...ofPulls.flatMap(({ inQueue }) => lanesOf(inQueue)),
   ];
   const wanted = [
-    ...lanes.flatMap((lane) => [...inPlay(lane, now), ...lane.filter(isRecorded)]),
+    ...lanes.flatMap((lane) => [...inPlay(lane, now), ...lane.filter((run) => isRecorded(run) && run.failedJobs)]),
     ...possibleReleases(seen).filter((run) => !run.finished || isRecorded(run)),
     ...ofPulls.flatMap(({ pull, atHead, earlier }) => {
       const isDecided = (run: Run) => atHead.some((other) => other.verdict && laneOf(other) === laneOf(run));
@@ -92,7 +92,7 @@ export async function readEarlierAttempts(survey: Survey): Promise<void> {
   const ofPulls = places.runsOfPulls(runs).flatMap(({ atHead, inQueue }) => lanesOf([...atHead, ...inQueue]));
   const undecided = [...watchedLanes(seen), ...otherLanes(seen), ...ofPulls]
     .flatMap((lane) => inPlay(lane, now))
-    .filter((run) => !verdictOf(run.state) && run.state !== "skipped");
+    .filter((run) => !verdictOf(run.state) && run.state !== "skipped" && !run.failedJobs);
   await survey.attemptAll(undecided, async (run) => {
     for (let attempt = run.attempt - 1; attempt > 0; attempt--) {
       const earlier = await survey.rest.recall(actions.attempt(run.id, attempt), Number.POSITIVE_INFINITY);

@@ -39,11 +39,11 @@ export async function recover(survey: Survey, open: Finding[]): Promise<void> {
   });
 }
 
-/** Learns the default branch's former names. Gives the one that it had on the last beat, if that was another. */
-export async function followRename(survey: Survey, open: Finding[], lookups: Lookups): Promise<string | null> {
+/** Learns the default branch's former names. Gives those that this beat came across. */
+export async function followRename(survey: Survey, open: Finding[], lookups: Lookups): Promise<string[]> {
   const { layout, places, evidence, now } = survey;
   const { defaultBranch } = layout;
-  if (!defaultBranch) return null;
+  if (!defaultBranch) return [];
   const head = places.headOf({ kind: "watched", name: defaultBranch })?.sha;
   const failures = survey.runs.filter(
     (run) => run.own && run.verdict === "failed" && ["push", "schedule"].includes(run.event),
@@ -75,7 +75,7 @@ export async function followRename(survey: Survey, open: Finding[], lookups: Loo
   evidence.settled = evidence.settled.map((position) => survey.underTodaysName(position));
   evidence.troubles = rekeyed(evidence.troubles, former, defaultBranch);
   evidence.external = rekeyed(evidence.external, former, defaultBranch);
-  return former.find((name) => last.includes(name)) ?? null;
+  return former;
 }
 
 function rekeyed<T>(table: Record<string, T>, former: string[], today: string): Record<string, T> {
