@@ -28,6 +28,11 @@ const stopped = (repo) => repo.run("success", { event: "schedule", ago: 16 * DAY
 const ENDINGS = {
   "main passes": [redMain, ({ repo }) => repo.run("success"), "resolved"],
   "its run is re-run and passes": [redMain, ({ repo }) => repo.runs[0].rerun("success"), "resolved"],
+  "its run passes and is re-run again": [
+    redMain,
+    ({ repo }) => repo.runs[0].rerun("success").rerun("in_progress"),
+    "resolved",
+  ],
   "its workflow is deleted": [redMain, setState("deleted"), "resolved"],
   "its workflow is disabled": [redMain, setState("disabled_manually"), "its workflow was disabled"],
   "its workflow is ignored": [

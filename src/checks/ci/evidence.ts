@@ -90,6 +90,10 @@ export function emptyEvidence(repoId: number): Evidence {
   return { repoId, defaultBranch: null, formerNames: {}, troubles: {}, external: {}, settled: [], offUntil: {} };
 }
 
+export function recordedRuns({ troubles }: Evidence): Run[] {
+  return Object.values(troubles).flatMap(({ runs }) => runs);
+}
+
 /** What heartbeat 0.1.0 kept in its cache. */
 const version1 = z
   .object({

@@ -1,4 +1,5 @@
 import type { Run } from "../../../github/actions.ts";
+import { recordedRuns } from "../evidence.ts";
 import type { Facts } from "../facts.ts";
 import { parseKey } from "../keys.ts";
 import type { PullRuns } from "../places.ts";
@@ -58,7 +59,7 @@ export function judge(all: Facts): Judged {
 /** A failure that an earlier beat saw end counts no more, except that it still shows what ran on its commit. */
 function withoutSettled({ runs, before }: Facts): Run[] {
   const settled = new Map(before.settled.map((position) => [laneOf(position), position.id]));
-  const standing = new Set(Object.values(before.troubles).flatMap((trouble) => trouble.runs.map(({ id }) => id)));
+  const standing = new Set(recordedRuns(before).map(({ id }) => id));
   const isSettled = (run: Run) =>
     run.verdict !== "passed" && run.id <= (settled.get(laneOf(run)) ?? 0) && !standing.has(run.id);
   return runs.map((run) => (isSettled(run) ? { ...run, verdict: null, state: "settled", finished: true } : run));

@@ -1,4 +1,5 @@
 import { actions, type Run, verdictOf } from "../../../github/actions.ts";
+import { recordedRuns } from "../evidence.ts";
 import { hasFailed } from "../judge/jobs.ts";
 import { inPlay, mayChange, otherLanes, possibleReleases, watchedLanes } from "../lanes.ts";
 import { listingPage, MOST_PAGES } from "../listing.ts";
@@ -34,7 +35,7 @@ function worthFollowing(survey: Survey, heads: Heads): Run[] {
   const { runs, places, recentSince, evidence, notes, now } = survey;
   const seen = { runs, places, recentSince };
   const ofPulls = places.runsOfPulls(runs);
-  const recorded = new Set(Object.values(evidence.troubles).flatMap((trouble) => trouble.runs.map(({ id }) => id)));
+  const recorded = new Set(recordedRuns(evidence).map(({ id }) => id));
   const isRecorded = ({ id }: Run) => recorded.has(id);
   const lanes = [
     ...watchedLanes(seen),
@@ -58,9 +59,7 @@ export async function withoutIdle(runs: Run[], { now, evidence }: Survey, lookup
   const overdue = runs.filter((run) => run.state === "in_progress" && !run.verdict && isOverdue(run, now));
   if (overdue.length <= FEW_TO_FOLLOW) return runs;
   // The newest may yet fix a failure by ending.
-  const troubled = new Set(
-    Object.values(evidence.troubles).flatMap((trouble) => trouble.runs.map((run) => `${run.workflowId} ${run.branch}`)),
-  );
+  const troubled = new Set(recordedRuns(evidence).map((run) => `${run.workflowId} ${run.branch}`));
   const awaited = lanesOf(overdue).flatMap((lane) =>
     lane.slice(-1).filter((run) => troubled.has(`${run.workflowId} ${run.branch}`)),
   );
@@ -92,9 +91,11 @@ export async function readEarlierAttempts(survey: Survey): Promise<void> {
   const ofPulls = places.runsOfPulls(runs).flatMap(({ atHead, inQueue }) => lanesOf([...atHead, ...inQueue]));
   const undecided = [...watchedLanes(seen), ...otherLanes(seen), ...ofPulls]
     .flatMap((lane) => inPlay(lane, now))
-    .filter((run) => !verdictOf(run.state) && run.state !== "skipped" && !run.failedJobs);
+    .filter((run) => !verdictOf(run.state) && run.state !== "skipped");
+  const recorded = new Map(recordedRuns(survey.evidence).map(({ id, attempt }) => [id, attempt]));
   await survey.attemptAll(undecided, async (run) => {
-    for (let attempt = run.attempt - 1; attempt > 0; attempt--) {
+    // What came before an attempt that was found to have failed, if only by a job, no longer counts.
+    for (let attempt = run.attempt - 1; attempt >= (recorded.get(run.id) ?? 1); attempt--) {
       const earlier = await survey.rest.recall(actions.attempt(run.id, attempt), Number.POSITIVE_INFINITY);
       if (earlier?.verdict) return survey.add([{ ...run, verdict: earlier.verdict }]);
     }

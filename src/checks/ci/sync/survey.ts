@@ -4,7 +4,7 @@ import type { Reader } from "../../../github/reader.ts";
 import type { Layout } from "../../../github/repository.ts";
 import type { Cause } from "../../../ledger/types.ts";
 import type { Repo } from "../../types.ts";
-import type { Evidence } from "../evidence.ts";
+import { type Evidence, recordedRuns } from "../evidence.ts";
 import type { Places } from "../places.ts";
 import { byCreation, isCi, merged } from "../runs.ts";
 import type { Notes } from "./notes.ts";
@@ -32,7 +32,7 @@ export class Survey {
     this.now = now();
     this.recentSince = config.ci.recent > 0 ? this.now - config.ci.recent : Number.POSITIVE_INFINITY;
     this.byId = new Map(notes.history.runs.map((run) => [run.id, run]));
-    this.add(Object.values(evidence.troubles).flatMap(({ runs }) => runs));
+    this.add(recordedRuns(evidence));
   }
 
   /** Oldest first. */
