@@ -1,4 +1,4 @@
-import { connectedClones } from "../../agents/sessions.ts";
+import { connectedWorkspaces } from "../../agents/sessions.ts";
 import type { Home } from "../../config/home.ts";
 import { sameName } from "../../github/names.ts";
 import type { Target, WorkspaceName } from "../../ledger/types.ts";
@@ -14,7 +14,7 @@ export type HolderOf = (repo: string, target: Target) => WorkspaceName | undefin
 export function findHolders(home: Home): HolderOf {
   const claimant = claimHolders(home);
   const board = new Board(home);
-  const checkouts = connectedClones(home).map((id) => ({ id, ...checkoutOf(id) }));
+  const checkouts = connectedWorkspaces(home).map(({ id, clone }) => ({ id, ...checkoutOf(clone) }));
   return (repo, { pull, branch, fork, isOwn, byStranger }) => {
     const claimed = pull && claimant(repo, pull.number);
     if (claimed) return claimed;

@@ -1,0 +1,5 @@
+repos:
+  - acme/*
+commands:
+  - name: disk
+    run: echo nearly full; false
