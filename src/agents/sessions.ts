@@ -109,13 +109,7 @@ export function isAlive(session: Session): boolean {
   }
 }
 
-/** The real paths of the clones in which a connected agent runs, or did in the last week. */
-export function connectedClones(home: Home): string[] {
-  const sessions = connectedPrograms(home).flatMap((program) => loadSessions(home, program));
-  return [...new Set(sessions.map(({ clone }) => clone))];
-}
-
-/** The same by workspace, whose id is a name where HEARTBEAT_WORKSPACE gave one. The latest to be active comes first. */
+/** Where a connected agent runs, or did in the last week. The latest to be active comes first. */
 export function connectedWorkspaces(home: Home): { id: string; clone: string }[] {
   const sessions = connectedPrograms(home).flatMap((program) => loadSessions(home, program));
   const latestFirst = sessions.sort((one, other) => other.at - one.at);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { expect, test, vi } from "vitest";
 import { connectedWorkspaces } from "../../src/agents/sessions.ts";
 import { wakeAgents } from "../../src/agents/wake.ts";
@@ -45,14 +46,15 @@ test("bad input, a broken config and an unwritable home all end in silence", asy
   expect(briefed).toMatchObject({ code: 0, stdout: expect.stringContaining("Could not be read") });
 });
 
-test("a hook loads no large library", () => {
-  const dist = join(PROJECT, "dist");
-  const textOf = (file) => readFileSync(join(dist, file), "utf8");
-  const loaded = new Set(["heartbeat.js", ...readdirSync(dist).filter((file) => /as runHook\b/.test(textOf(file)))]);
-  expect(loaded.size).toBe(2);
-  for (const file of loaded)
-    for (const [, next] of textOf(file).matchAll(/(?:from|import)"\.\/([^"]+)"/g)) loaded.add(next);
-  expect([...loaded].filter((file) => /ZodError|YAMLParseError|CommanderError/.test(textOf(file)))).toEqual([]);
+test("a hook imports no large library before it needs one", async () => {
+  const options = { absWorkingDir: PROJECT, bundle: true, platform: "node", write: false, metafile: true };
+  const { inputs } = (await build({ ...options, entryPoints: ["src/hooks/main.ts"] })).metafile;
+  const loaded = new Set(["src/hooks/main.ts", "src/agents/claude/dialect.ts", "src/agents/codex/dialect.ts"]);
+  for (const file of loaded) {
+    for (const { path, kind } of inputs[file]?.imports ?? []) if (kind === "import-statement") loaded.add(path);
+  }
+  expect(loaded).toContain("src/workspace/inbox.ts");
+  expect([...loaded].filter((file) => /node_modules\/(zod|yaml|commander)\//.test(file))).toEqual([]);
 });
 
 test("only the newest hook waits: it wakes the idle agent, and the next ends with the agent", async () => {
