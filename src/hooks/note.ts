@@ -88,6 +88,6 @@ function atEndOfTurn(call: Call, session: Session): string {
   return JSON.stringify(dialect.carryOn(messages));
 }
 
-function neighboursOf({ context }: Call, { id, workspace }: Session): Session[] {
+export function neighboursOf({ context }: Call, { id, workspace }: Session): Session[] {
   return loadSessions(context.home).filter((other) => other.workspace === workspace && other.id !== id);
 }

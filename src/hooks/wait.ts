@@ -11,7 +11,7 @@ import { Board } from "../workspace/board.ts";
 import { entriesFile } from "../workspace/entries.ts";
 import { takeAnswer, takeWaking } from "../workspace/inbox.ts";
 import type { Call } from "./call.ts";
-import { record } from "./note.ts";
+import { neighboursOf, record } from "./note.ts";
 
 const TICK = 500;
 /** For messages that cannot be delivered yet. Each try may start the agent's program. */
@@ -26,7 +26,12 @@ export async function waitForMessages(call: Call): Promise<string | null> {
   // The person has just opened it, and may have other plans. What is there already is in the briefing.
   const { board, by } = openBoard(context);
   const known = input.hook_event_name === "SessionStart" ? board.summary.wakingFor(by) : [];
+  let givesWay = false;
   for await (const session of whileMessagesWait(call, known)) {
+    // It may be the answer to another agent's question in this workspace, so that one gets the first try.
+    givesWay =
+      !givesWay && neighboursOf(call, session).some((other) => other.ask?.kind === "question" && isAlive(other));
+    if (givesWay) continue;
     if (!(await mayWake(call))) continue;
     if (session.state === "working" && (await activityOf(call, session))?.is !== "idle") continue;
     const messages = takeWaking(context.home, session.workspace, context.now());

@@ -122,6 +122,20 @@ test("a reply answers the question that it is about, and only while that is show
   expect(await dismissed).toMatchObject(SILENT);
 });
 
+test("an idle agent in the same clone does not take the answer to a question", async () => {
+  const { box, clone, agent } = await connectedTo("claude");
+  const [asker, idle] = [agent(), agent("idle")];
+  await idle.hook("Stop");
+  const waiter = idle.hook("Stop", {}, "wait");
+  const asking = asker.hook("PermissionRequest", QUESTION);
+  await isWaiting(box, asking);
+  asker.is("waiting", "input needed");
+  tell(box, clone, "Postgres");
+  expect((await asking).stdout).toContain('"Which database?":"Postgres"');
+  await idle.dies();
+  expect(await waiter).toMatchObject(SILENT);
+});
+
 test("a permission prompt gets no answer, whatever is in the inbox", async () => {
   const { box, clone, agent } = await connectedTo("claude");
   tell(box, clone, "yes");

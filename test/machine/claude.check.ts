@@ -72,6 +72,8 @@ test("a red pull request wakes its idle agent with the failing lines, once, and 
   const { box, model, window, turnRed, hears, ringing } = await connected();
   await window.enter("open a pull request");
   await window.shows("Done.");
+  await window.enter("/clear");
+  await eventually(() => expect(window.screen()).not.toContain("open a pull request"));
   await box.check();
   const rung = ringing().length;
 
