@@ -124,7 +124,7 @@ test("long files are named, printed by --full, and whole in the parts, behind th
   const pieces = (name) =>
     [...parts.join("").matchAll(new RegExp(`"${name}"[^>]*>\n(.*?)\n</file>`, "gs"))].map(([, text]) => text);
   expect(parts.filter((part) => part.length >= 9500 || !part.isWellFormed())).toEqual([]);
-  expect([parts.length, parts[0].includes("Fix login")]).toEqual([6, true]);
+  expect([parts.length, parts[0].includes("Fix login")]).toEqual([7, true]);
   expect([pieces("AGENTS.md").join("\n"), pieces("USER.md").join("")]).toEqual([rules, unbroken]);
   expect(briefingParts(agent, { shared: true }).join()).not.toContain("USER.md");
 });

@@ -1,6 +1,7 @@
 import { type AgentFile, tagged } from "../../memory/identity.ts";
 import { shorten, someOf } from "../../system/text.ts";
 
+const CONTINUED = "# Briefing, continued";
 const GAP = "\n\n";
 /** A piece shorter than this is not worth starting a file for. */
 const SHORTEST_PIECE = 500;
@@ -24,16 +25,19 @@ export function fitFiles(opening: string, files: AgentFile[], folder: string, li
   return shorten(text + GAP + pointer(left), limit);
 }
 
-/** The opening and all files, in as few parts of `limit` characters as will hold them. */
+/**
+ * The opening, and then all files in as few parts of `limit` characters as will hold them. Each part is made by its own
+ * process, so where a file is cut must not depend on the opening, which changes by the second.
+ */
 export function fillParts(opening: string, files: AgentFile[], limit: number): string[] {
-  const parts: string[] = [];
-  let current = opening;
+  const parts = [opening];
+  let current = CONTINUED;
   for (const { name, text } of files) {
     for (let rest = text, part = 1; rest; ) {
       const room = limit - current.length - GAP.length - tagged({ name, text: "" }, part).length;
       if (room < Math.min(rest.length, SHORTEST_PIECE)) {
         parts.push(current);
-        current = "# Briefing, continued";
+        current = CONTINUED;
         continue;
       }
       const piece = firstPiece(rest, room);
@@ -41,7 +45,7 @@ export function fillParts(opening: string, files: AgentFile[], limit: number): s
       rest = rest.slice(piece.length).replace(/^\n/, "");
     }
   }
-  return [...parts, current];
+  return current === CONTINUED ? parts : [...parts, current];
 }
 
 /** It ends with a line where it can, and never in the middle of a character. */
