@@ -1,10 +1,7 @@
 import type { Layout } from "../report/layout.ts";
-import type { Span } from "../report/spans.ts";
-import type { Terminal } from "../system/terminal.ts";
+import type { Span, Styles } from "../report/spans.ts";
 import { printable } from "../system/text.ts";
 import type { Channel } from "./types.ts";
-
-type Styles = Pick<Terminal, "style" | "link">;
 
 /** The layout for a terminal, where everything fits. */
 export function renderScreen({ headline, sections }: Layout, terminal: Styles): string {

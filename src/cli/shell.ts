@@ -1,5 +1,5 @@
 import { type Context, createContext } from "../app/context.ts";
-import { createTerminal, type Terminal } from "../system/terminal.ts";
+import { createTerminal, type Terminal } from "./terminal.ts";
 
 /** What a command has: the context for its operation, and the terminal to present the result on. */
 export interface Shell extends Context {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DAY, HOUR, MINUTE, SECOND } from "../system/duration.ts";
+import { DAY, isOnTheClock, MINUTE, SECOND } from "../system/duration.ts";
 import { knownZone } from "../system/time.ts";
 import { parseRepoPattern, REPO_EXAMPLE } from "./repos.ts";
 import { duration, list, number, oneOf, parsed, parseHours, section, toggle, word } from "./values.ts";
@@ -15,10 +15,6 @@ const logins = list(word.refine((login) => !/\s/.test(login), "must be logins wi
 const branches = list(word.transform((branch) => branch.replace(/^refs\/heads\//, "")));
 const timeout = duration.refine((span) => span >= SECOND && span <= DAY, "must be between 1s and 24h");
 const period = duration.refine((span) => span >= MINUTE, "must be at least 1m");
-
-function fallsOnTheClock(span: number): boolean {
-  return span <= HOUR ? span % MINUTE === 0 && HOUR % span === 0 : span % HOUR === 0 && DAY % span === 0;
-}
 
 const ci = section({
   branches: branches.prefault([]).describe("Globs of branches that are watched like the default branch"),
@@ -85,7 +81,7 @@ export const configSchema = section({
     .optional()
     .describe('Names, GitHub URLs and globs; "!" excludes. Globs skip archived repositories and forks'),
   every: period
-    .refine(fallsOnTheClock, "must divide an hour or a day, like 10m, 30m, 1h or 6h")
+    .refine(isOnTheClock, "must divide an hour or a day, like 10m, 30m, 1h or 6h")
     .prefault("30m")
     .describe("The time between beats"),
   pulse: duration

@@ -1,3 +1,4 @@
+import type { styleText } from "node:util";
 import type { Zone } from "../system/time.ts";
 
 /** A stretch of a line. Only a `command` can be tapped, and only a `url` is a link. */
@@ -9,6 +10,12 @@ export interface Span {
 
 /** What is shown or left out as a whole. A span of just `\n` starts another row of it. */
 export type Line = Span[];
+
+/** How text is decorated on a screen. */
+export interface Styles {
+  style(style: Parameters<typeof styleText>[0], text: string): string;
+  link(text: string, url: string): string;
+}
 
 /** Who is reading, and where. */
 export interface View {

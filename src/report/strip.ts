@@ -1,7 +1,7 @@
 import type { BeatRecord } from "../ledger/ledger.ts";
 import { DAY, MINUTE } from "../system/duration.ts";
-import type { Terminal } from "../system/terminal.ts";
 import { localTime, type Zone } from "../system/time.ts";
+import type { Styles } from "./spans.ts";
 
 const NARROWEST_CELL = 30 * MINUTE;
 const GRACE = 5 * MINUTE;
@@ -42,7 +42,7 @@ export function lastDay(beats: BeatRecord[], every: number, now: number, zone: Z
   });
 }
 
-export function renderStrip(cells: Cell[], zone: Zone, terminal: Terminal): string {
+export function renderStrip(cells: Cell[], zone: Zone, terminal: Styles): string {
   const paint = (state: Cell["state"]) => terminal.style(LOOKS[state].colour, LOOKS[state].mark);
   const start = localTime(Date.parse(cells[0]?.from ?? ""), zone).clock;
   const legend = [...new Set(cells.map((cell) => cell.state))].map(

@@ -1,9 +1,4 @@
-import { DAY, HOUR, MINUTE } from "../system/duration.ts";
-
-/** Whether every scheduler can fire this often: in whole minutes that divide an hour, or hours that divide a day. */
-export function isOnTheClock(span: number): boolean {
-  return span <= HOUR ? span % MINUTE === 0 && HOUR % span === 0 : span % HOUR === 0 && DAY % span === 0;
-}
+import { HOUR, MINUTE } from "../system/duration.ts";
 
 /** The step between beats in the one clock field that it moves. `every` divides an hour or a day. */
 export function clockStep(every: number): { field: "minute" | "hour"; step: number } {

@@ -22,3 +22,8 @@ export function formatDuration(milliseconds: number): string {
   if (span < 2 * DAY) return `${Math.floor(span / HOUR)} h`;
   return `${Math.floor(span / DAY)} d`;
 }
+
+/** Whether every scheduler can fire this often: in whole minutes that divide an hour, or hours that divide a day. */
+export function isOnTheClock(span: number): boolean {
+  return span <= HOUR ? span % MINUTE === 0 && HOUR % span === 0 : span % HOUR === 0 && DAY % span === 0;
+}

@@ -1,8 +1,8 @@
 import { diagnose } from "../../setup/doctor/doctor.ts";
 import type { Verdict } from "../../setup/doctor/verdict.ts";
-import type { Terminal } from "../../system/terminal.ts";
 import { counted, oneLine } from "../../system/text.ts";
 import type { Shell } from "../shell.ts";
+import type { Terminal } from "../terminal.ts";
 
 const TOPIC_WIDTH = 10;
 const SIGNS = { ok: ["green", "✓"], warning: ["yellow", "!"], fault: ["red", "✗"] } as const;

@@ -1,9 +1,9 @@
 import type { SchedulerName } from "../../schedule/types.ts";
 import { install, isSetUp, renderEntry, uninstall } from "../../setup/install/install.ts";
 import type { Voice } from "../../setup/voice.ts";
-import type { Terminal } from "../../system/terminal.ts";
 import { printable } from "../../system/text.ts";
 import type { Shell } from "../shell.ts";
+import type { Terminal } from "../terminal.ts";
 
 export interface InstallOptions {
   scheduler?: SchedulerName;

@@ -1,9 +1,9 @@
 import { listTasks, type TaskList, type TaskRow } from "../../app/tasks/list.ts";
 import { formatDuration } from "../../system/duration.ts";
-import type { Terminal } from "../../system/terminal.ts";
 import { oneLine, printable } from "../../system/text.ts";
 import { localTime } from "../../system/time.ts";
 import type { Shell } from "../shell.ts";
+import type { Terminal } from "../terminal.ts";
 
 const NO_BEATS = "Tasks run only at beats, and there has been none lately. Find out why: heartbeat doctor";
 

@@ -2,10 +2,10 @@ import { realpathSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Context } from "../../app/context.ts";
 import type { Config } from "../../config/schema.ts";
-import { beatsOfTheDay, isOnTheClock } from "../../schedule/clock.ts";
+import { beatsOfTheDay } from "../../schedule/clock.ts";
 import { beatCommand } from "../../schedule/command.ts";
 import type { Job } from "../../schedule/types.ts";
-import { formatDuration, SECOND } from "../../system/duration.ts";
+import { formatDuration, isOnTheClock, SECOND } from "../../system/duration.ts";
 import { UserError } from "../../system/errors.ts";
 import { isWithin } from "../../system/time.ts";
 

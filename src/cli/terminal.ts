@@ -1,9 +1,10 @@
 import { styleText } from "node:util";
+import type { Styles } from "../report/spans.ts";
 
-type Style = Parameters<typeof styleText>[0];
 type Environment = Record<string, string | undefined>;
 
-export interface Terminal {
+/** Colours and links appear only on a terminal, and not under NO_COLOR. */
+export interface Terminal extends Styles {
   /** A person is watching, and can answer a prompt. */
   interactive: boolean;
   /** One or more lines on standard output. Pass other people's text through `printable` or `oneLine` first. */
@@ -11,9 +12,6 @@ export interface Terminal {
   /** One or more lines on standard error. */
   warn(text: string): void;
   json(value: unknown): void;
-  /** Colours and links appear only on a terminal, and not under NO_COLOR. */
-  style(style: Style, text: string): string;
-  link(text: string, url: string): string;
   /** Rewrites one line on standard error while a person watches; null clears it. */
   progress(text: string | null): void;
 }
