@@ -123,6 +123,10 @@ const FOUND = {
     (repo) => [repo.run("failure"), repo.renameBranch("main", "trunk")],
     `watched trunk · ${FAILED}`,
   ],
+  "main timed out before it was renamed": [
+    (repo) => [repo.run("cancelled", { timedOut: true }), repo.renameBranch("main", "trunk")],
+    `watched trunk · ${FAILED} · timed out`,
+  ],
   "a run took minutes and GitHub shows no jobs of it": [
     (repo) => [
       repo.run("failure", { jobs: [], took: 5 * MINUTE }),

@@ -185,8 +185,12 @@ const RED_WITHOUT_FINDING = [
   "a job that is allowed to fail",
 ];
 
-describe.for(Object.entries(TOKENS))("with %s", ([, limit]) => {
-  test.for(Object.entries(FIRST_BEATS))("%s", async ([name, [arrange, expected, config]]) => {
+/** They read many pages, and in the same way with any token. */
+const isLong = (name) => /under 300|only ever|first hundred/.test(name);
+
+describe.for(Object.entries(TOKENS))("with %s", ([token, limit]) => {
+  const cases = Object.entries(FIRST_BEATS).filter(([name]) => token !== "a fine-grained token" || !isLong(name));
+  test.for(cases)("%s", async ([name, [arrange, expected, config]]) => {
     const { repo, github, beat } = await watching(config);
     limit(github.access);
     arrange(repo);

@@ -201,11 +201,10 @@ async function play(box, beats) {
   }
 }
 
-test("a ✅ has evidence and an all-clear is true, by an oracle that sees every run", { timeout: 600_000 }, async () => {
+test("a ✅ has evidence and an all-clear is true, by an oracle that sees every run", async () => {
   const property = fc.asyncProperty(fc.array(beat, { minLength: 6, maxLength: 10 }), async (beats) => {
     const box = await Sandbox.start({ now: "2027-03-01T09:00:00Z" });
     await play(box, beats).finally(() => box.stop());
   });
-  const { ORACLE_SEED: seed = 2027, ORACLE_RUNS: runs = 20 } = process.env;
-  await fc.assert(property, { seed: Number(seed), numRuns: Number(runs), endOnFailure: true });
+  await fc.assert(property, { seed: 2027, numRuns: 30, endOnFailure: true });
 });

@@ -45,12 +45,12 @@ export async function followRename(survey: Survey, open: Finding[], lookups: Loo
   const { defaultBranch } = layout;
   if (!defaultBranch) return [];
   const head = places.headOf({ kind: "watched", name: defaultBranch })?.sha;
-  const failures = survey.runs.filter(
-    (run) => run.own && run.verdict === "failed" && ["push", "schedule"].includes(run.event),
+  const amiss = survey.runs.filter(
+    (run) => run.own && run.verdict !== "passed" && ["push", "schedule"].includes(run.event),
   );
   const isUsual = (run: Run) => USUAL_NAMES.includes(run.branch ?? "");
   // Only the default branch has schedules.
-  const suspects = failures.filter((run) => run.event === "schedule" || run.sha === head || isUsual(run));
+  const suspects = amiss.filter((run) => run.event === "schedule" || run.sha === head || isUsual(run));
   const last = [
     evidence.defaultBranch,
     ...open.filter(({ kind }) => kind === "watched").map(({ key }) => parseKey(key).name),
