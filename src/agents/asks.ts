@@ -1,3 +1,4 @@
+import { hideCredentials } from "../system/credentials.ts";
 import { shorten } from "../system/text.ts";
 import type { Ask } from "./sessions.ts";
 import type { HookInput } from "./types.ts";
@@ -5,17 +6,6 @@ import type { HookInput } from "./types.ts";
 const LONGEST = 1000;
 /** The fields of a tool's input that say most, in that order. A file's new content is never among them. */
 const TELLING_FIELDS = ["command", "file_path", "notebook_path", "url", "query", "pattern", "path", "description"];
-const VALUE = String.raw`(?:"[^"]*"|'[^']*'|[^\s"'&]+)`;
-const SECRET_WORD = String.raw`(?:token|secret|passw(?:or)?d|pwd|key|credentials?)\w{0,20}`;
-/** Each keeps its first group, and hides the rest. */
-const CREDENTIALS = [
-  String.raw`(\b(?:bearer|basic|authorization: ?token) +)[\w.~+/=-]{8,}`,
-  `(${SECRET_WORD}["']? ?[=:] ?)${VALUE}`,
-  String.raw`(--[\w-]{0,30}${SECRET_WORD} +)${VALUE}`,
-  String.raw`(://[^\s:/@]*:)[^\s/]+(?=@)`,
-  String.raw`(\s(?:-u|--user) +[^\s:]+:)\S+`,
-  String.raw`()\b(?:[sr]k[-_]|xox[a-z]-|npm_|glpat-|AKIA|AIza)[\w-]{16,}`,
-].map((source) => new RegExp(source, "gi"));
 
 export function asText(value: unknown): string | undefined {
   return typeof value === "string" && value ? value : undefined;
@@ -44,10 +34,7 @@ export function questionsText(toolInput: unknown): string {
   return texts.map((text, index) => (texts.length > 1 ? `${index + 1}. ${text}` : text)).join(" ");
 }
 
-/** An ask as it may be stored and sent. Secrets go before shortening, which could leave half of one. */
-export function withoutSecrets<A extends Omit<Ask, "at">>(ask: A, redact: (text: string) => string): A {
-  // A command may hold credentials of any service, which are known only by their look.
-  const hide = (text: string) => CREDENTIALS.reduce((rest, shape) => rest.replace(shape, "$1[secret]"), redact(text));
-  const why = ask.why && shorten(hide(ask.why.slice(0, 20 * LONGEST)), LONGEST);
-  return { ...ask, text: shorten(redact(ask.text), LONGEST), why };
+/** An agent's words as they may be stored and sent. Secrets go before shortening, which could leave half of one. */
+export function withoutSecrets(text: string, redact: (text: string) => string): string {
+  return shorten(hideCredentials(redact(text.slice(0, 20 * LONGEST))), LONGEST);
 }

@@ -29,7 +29,7 @@ export interface Session {
   pid: number;
   /** How many seconds the machine had been up. */
   uptime: number;
-  /** A script started it, so nobody types there. */
+  /** A script or an app started it, and has its input and output. */
   isUnattended: boolean;
   transcript?: string;
   /** When a hook last ran. */

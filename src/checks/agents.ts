@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withoutSecrets } from "../agents/asks.ts";
 import { connectedPrograms, runnerOf } from "../agents/connections.ts";
 import { KEY_PREFIX } from "../agents/marks.ts";
 import { isProgram, PROGRAMS, type ProgramName } from "../agents/programs.ts";
@@ -43,24 +44,28 @@ export const agents: MachineCheck<z.infer<typeof evidence>> = {
       const unblockedAt = board?.member(workspaceId)?.unblockedAt ?? 0;
       const verdict = judge(sighting, seenBefore[id] ?? {}, { now, unblockedAt, ...config.agents });
       // A script that is run again and again into the same trouble is one finding.
-      return { ...verdict, id, session, workspace, key: KEY_PREFIX + (session?.isUnattended ? workspaceId : id) };
+      const keyOf = (kind: Finding["kind"]) =>
+        KEY_PREFIX + (kind === "death" && session?.isUnattended ? workspaceId : id);
+      return { ...verdict, id, session, workspace, keyOf };
     });
 
     for (const { id, session, seen, isOver, workspace } of dryRun ? [] : verdicts) {
       if (seen.diedAt && !seenBefore[id]?.diedAt && board) releaseWork(machine, workspace.id);
       if (session && isOver) forgetSession(home, session);
     }
-    const findings = verdicts.flatMap(({ key, workspace, trouble }) =>
-      trouble ? [describe(program, trouble, { key, target: { workspace } })] : [],
+    const findings = verdicts.flatMap(({ keyOf, workspace, trouble }) =>
+      trouble ? [describe(machine, program, trouble, { key: keyOf(trouble.kind), target: { workspace } })] : [],
     );
     const [unknown] = sightings.flatMap(({ activity }) => (activity.is === "unknown" ? [activity.why] : []));
-    const hidesOnly = verdicts.filter(({ ending, trouble }) => !ending && !trouble).map(({ key }) => key);
+    const hidesOnly = verdicts
+      .filter(({ ending, trouble }) => !ending && !trouble)
+      .flatMap(({ keyOf }) => [keyOf("blocker"), keyOf("death")]);
     return {
       findings: [...new Map(findings.map((finding) => [finding.key, finding])).values()],
       unchecked: unknown ? { ...cannotTell(program, unknown), hidesOnly } : null,
       evidence: Object.fromEntries(verdicts.filter(({ isOver }) => !isOver).map(({ id, seen }) => [id, seen])),
       endOf({ key, kind }) {
-        const verdict = verdicts.find((each) => each.key === key && (kind !== "death" || each.seen.diedAt));
+        const verdict = verdicts.find((each) => each.keyOf(kind) === key && (kind !== "death" || each.seen.diedAt));
         // Only a new start in its workspace takes away the record of a death, which is never mended.
         return verdict?.ending ?? dropped(kind === "death" ? "an agent has started there again" : "its agent is gone");
       },
@@ -81,9 +86,16 @@ async function look(machine: Machine, program: ProgramName, seenIds: string[]): 
   return sightings.filter((sighting) => sighting.session || sighting.cwd !== home.root);
 }
 
-function describe(program: ProgramName, trouble: Trouble, place: Pick<Finding, "key" | "target">): Finding {
+function describe(
+  { secrets }: Machine,
+  program: ProgramName,
+  trouble: Trouble,
+  place: Pick<Finding, "key" | "target">,
+): Finding {
   const { kind, words, why, since, mark } = trouble;
-  return { ...place, kind, detail: `${PROGRAMS[program].title} ${words}`, why, url: null, since, marks: [mark] };
+  // Words from a transcript have passed no hook.
+  const detail = `${PROGRAMS[program].title} ${withoutSecrets(words, secrets.redact)}`;
+  return { ...place, kind, detail, why, url: null, since, marks: [mark] };
 }
 
 function cannotTell(program: ProgramName, why: string): Cause {

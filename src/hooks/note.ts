@@ -39,6 +39,7 @@ export function record(call: Call, event: HookEvent): Session {
   const { context, connection, input, id, pid, isUnattended } = call;
   const at = context.now();
   const { state, ask, failure } = progressAfter(event, at);
+  const safe = (text: string) => withoutSecrets(text, context.secrets.redact);
   const session: Session = {
     program: connection.program,
     id,
@@ -49,8 +50,8 @@ export function record(call: Call, event: HookEvent): Session {
     transcript: asText(input.transcript_path),
     at,
     state,
-    ask: ask && withoutSecrets(ask, context.secrets.redact),
-    failure: failure && { ...failure, text: context.secrets.redact(failure.text) },
+    ask: ask && { ...ask, text: safe(ask.text), why: ask.why && safe(ask.why) },
+    failure: failure && { ...failure, text: safe(failure.text) },
   };
   saveSession(context.home, session);
   return session;

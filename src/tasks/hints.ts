@@ -8,6 +8,8 @@ const SCHEDULE_KEYS = new Set(["when", "schedule", "frequency", "interval", "cad
 const CHECKBOX = /^\s*[-*+]\s+\[ \]\s+\S/;
 /** In a file with no task at all, less is enough: any list or table, an order, or OpenClaw's word for "nothing to do". */
 const ANY_WORK = /^\s*([-*+•]|\d+[.)])\s+(?!\[.?\]$)\S|^\||^(check|run|read|review|monitor|follow)\b|HEARTBEAT_OK/i;
+/** Its time says when not to run, or when something happened. */
+const NO_SCHEDULE = /\b(quiet|silent) (hours|time)|do not disturb|\d{4}-\d\d-\d\d \d/i;
 const USUAL_WHEN = "every 2h";
 
 /** Finds what looks meant to run among the sections that are no task. `taskLines` is where the tasks are. */
@@ -54,7 +56,7 @@ function timedLine(section: Section): TaskFault | null {
 
 function timedHeading(section: Section): TaskFault | null {
   const { heading } = section;
-  const when = heading && guessWhen(heading.title);
+  const when = heading && !NO_SCHEDULE.test(heading.title) && guessWhen(heading.title);
   return heading && when ? hint(section, heading, "a schedule in a heading runs nothing", when) : null;
 }
 

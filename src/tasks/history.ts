@@ -10,7 +10,8 @@ const taskRecord = z.object({
   doneUntil: z.number(),
   /** What the model said for a slot, until it has been sent: a failed send is not paid for twice. */
   unsent: z.object({ slot: z.number(), answer: z.string() }).optional(),
-  failure: z.object({ at: z.number(), reason: z.string() }).optional(),
+  /** `since` is the first of the runs in a row that failed for this reason. */
+  failure: z.object({ at: z.number(), since: z.number().optional(), reason: z.string() }).optional(),
 });
 const history = z.object({ version: z.literal(1), tasks: z.record(z.string(), taskRecord) });
 

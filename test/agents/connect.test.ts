@@ -81,6 +81,17 @@ test.each([
   expect(box.exists("connected")).toBe(false);
 });
 
+test("a link to settings that are absent stays a link", async () => {
+  const { box, at } = await user();
+  mkdirSync(at(".claude"));
+  symlinkSync(at("unmounted/settings.json"), at(".claude/settings.json"));
+  expect(await box.run(["connect", "claude"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("links to no file"),
+  });
+  expect(lstatSync(at(".claude/settings.json")).isSymbolicLink()).toBe(true);
+});
+
 test.each([
   "",
   "[sandbox_workspace_write] # mine\nnetwork_access = true\n",

@@ -183,6 +183,8 @@ test("the last part of a briefing says if more was left, and --shared leaves out
   expect((await claude.hook("SessionStart", {}, "brief 2 2")).stdout).toContain("heartbeat agent context --full");
   expect((await claude.hook("SessionStart", {}, "brief")).stdout).toContain("Lisbon");
   await box.run(["connect", "claude", "--shared"]);
+  // Nor does a repeat without the flag give them away.
+  expect((await box.run(["connect", "claude"])).stdout).toContain("neither your private files");
   const { stdout } = await claude.hook("SessionStart", {}, "brief");
   expect([stdout.includes("Be careful."), stdout.includes("Lisbon")]).toEqual([true, false]);
 });

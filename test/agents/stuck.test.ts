@@ -4,10 +4,11 @@ import { withoutSecrets } from "../../src/agents/asks.ts";
 import { replyEffect } from "../../src/agents/marks.ts";
 import { inspectIn } from "../checks/watch.ts";
 import { DAY, HOUR, MINUTE, sandbox } from "../support/index.ts";
-import { connectedTo } from "./stand-in.ts";
+import { connectedTo, QUESTION } from "./stand-in.ts";
 
 const BASH = { tool_name: "Bash", tool_input: { command: "npm publish" } };
 const SCRIPT = { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" };
+const KEY = `sk-${"a".repeat(30)}`;
 const QUIET = { findings: [], unchecked: [] };
 
 test("before connect, no agent program is started", async () => {
@@ -50,6 +51,38 @@ describe("Claude Code", () => {
     ]);
     await beat();
     expect((await beat(HOUR)).findings).toMatchObject([{ key: "agent:old", target: { workspace: { name: "app" } } }]);
+  });
+
+  test("agents in an app on the SDK wait at prompts too, and no hook holds them up", async () => {
+    const { clone, agent, lists, beat } = await connectedTo("claude");
+    const app = { CLAUDE_CODE_ENTRYPOINT: "sdk-ts" };
+    await agent("one", app).hook("PermissionRequest", BASH);
+    await agent("two", app).hook("PermissionRequest", QUESTION);
+    const one = { sessionId: "one", cwd: clone, status: "waiting", waitingFor: "permission prompt" };
+    const two = { ...one, sessionId: "two", waitingFor: "input needed" };
+    lists([one, two]);
+    const { details, findings } = await beat(HOUR);
+    expect(details).toEqual([expect.stringContaining("to use Bash"), expect.stringContaining("Which database?")]);
+    expect(replyEffect(findings[1])).toContain("cannot answer");
+    lists([one, { ...two, status: "busy" }]);
+    expect(await beat(MINUTE)).toMatchObject({ findings: [{ key: "agent:one" }], ended: ["resolved"] });
+  });
+
+  test("an idle window does not hide one that waits in the same session", async () => {
+    const { clone, agent, lists, beat } = await connectedTo("claude");
+    await agent().hook("PermissionRequest", BASH);
+    const windows = (sessionId) =>
+      ["idle", "waiting", "idle"].map((status) => ({ sessionId, cwd: clone, status, waitingFor: "permission prompt" }));
+    lists([...windows("first"), ...windows("old")]);
+    await beat();
+    expect((await beat(HOUR)).findings).toMatchObject([{ key: "agent:first" }, { key: "agent:old" }]);
+  });
+
+  test("a key in an error is neither stored nor told", async () => {
+    const { box, agent, beat } = await connectedTo("claude");
+    await agent().hook("StopFailure", { last_assistant_message: `Refused ${KEY}` });
+    expect((await beat()).details).toEqual(["Claude Code stopped on an API error: Refused [secret]"]);
+    expect(box.read("connected/sessions/first.json")).not.toContain(KEY);
   });
 
   test("a listing that fails or is unknown is unchecked, and ends no blocker", async () => {
@@ -174,8 +207,8 @@ describe("Codex", () => {
     expect(details).toEqual(["Codex asks: Ship it?"]);
     expect(replyEffect(findings[0])).toContain("cannot answer");
 
-    codex.writes(step("event_msg", { type: "task_complete", error: { message: "status 500" } }));
-    expect((await beat()).details).toEqual(["Codex stopped on an API error: status 500"]);
+    codex.writes(step("event_msg", { type: "task_complete", error: { message: `status 500 for ${KEY}` } }));
+    expect((await beat()).details).toEqual(["Codex stopped on an API error: status 500 for [secret]"]);
   });
 
   test("a transcript of an unknown format is unchecked", async () => {
@@ -195,7 +228,9 @@ test.each([
   ["psql postgres://me:hunter2@db/app", "psql postgres://me:[secret]@db/app"],
   ["deploy --api-token abc123 now", "deploy --api-token [secret] now"],
   [`echo sk-ant-${"a".repeat(30)}`, "echo [secret]"],
+  ["mysql -u root -phunter2 app", "mysql -u root -p[secret] app"],
+  ["echo '-----BEGIN RSA PRIVATE KEY-----\nMIIabc\n-----END RSA PRIVATE KEY-----'", "echo '[secret]'"],
   ["git push origin fix-token-refresh", "git push origin fix-token-refresh"],
 ])("the command %s is kept as %s", (why, kept) => {
-  expect(withoutSecrets({ kind: "permission", text: "Bash", why }, (text) => text).why).toBe(kept);
+  expect(withoutSecrets(why, (text) => text)).toBe(kept);
 });

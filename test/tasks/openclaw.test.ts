@@ -113,6 +113,7 @@ describe("what looks meant to run", () => {
     ["a list of rules beside a task", `# Manner\n- Be brief\n- Each answer is short\n- Quiet from 23:00\n${TASK}`],
     ["a heading that groups tasks", `# Daily routine\nBe brief.\n${TASK}`],
     ["a task's own checklist", `${TASK}- [ ] The fern\n### Weekly\n- [ ] The cactus`],
+    ["times that are no schedule", `${TASK}## Quiet hours (23:00-08:00)\nBe still.\n## Done 2027-03-01 14:30\nMoved.`],
     ["a comment", "<!--\n## Hourly\n- [ ] Look\n-->"],
   ])("%s is left alone", (_, markdown) => {
     expect(parseTasks(markdown)).toMatchObject({ faults: [], hints: [] });

@@ -15,7 +15,7 @@ export function failureText(error: unknown, message: unknown): string {
 
 export const caller: Dialect["caller"] = (_input, env) => ({
   pid: Number(env.CLAUDE_PID ?? process.ppid),
-  // `claude -p` is `sdk-cli`.
+  // `claude -p` is `sdk-cli`, and an app on the Agent SDK is `sdk-ts` or `sdk-py`.
   isUnattended: Boolean(env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk")),
   name: env.HEARTBEAT_WORKSPACE?.trim() || undefined,
 });
@@ -28,9 +28,12 @@ export const event: Dialect["event"] = (input, isUnattended) => {
     case "UserPromptSubmit":
       return { type: "prompt" };
     case "PermissionRequest":
-      if (isUnattended) return null;
       if (input.tool_name !== QUESTION_TOOL) return { type: "ask", ask: permissionAsked(input) };
-      return { type: "ask", ask: { kind: "question", text: questionsText(input.tool_input) } };
+      // A hook that waited for the answer would hold a script up.
+      return {
+        type: "ask",
+        ask: { kind: isUnattended ? "dialog" : "question", text: questionsText(input.tool_input) },
+      };
     case "PostToolUse":
       return { type: "answered" };
     case "Stop":

@@ -6,6 +6,7 @@ import { failureText } from "./dialect.ts";
 
 /** A session is listed a moment after its first hook. */
 const TIME_TO_BE_LISTED = 15_000;
+const PRESSING: Activity["is"][] = ["waiting", "unknown", "busy", "failed", "idle"];
 
 interface Listed {
   sessionId: string;
@@ -18,16 +19,27 @@ interface Listed {
 export const look: Watcher["look"] = async (run, readSessions, now) => {
   const listing = run ? await list(run) : [];
   const sessions = readSessions();
-  const known = sessions.map((session): Sighting => {
-    const listed = listing.find(({ sessionId }) => sessionId === session.id);
-    return { id: session.id, session, activity: listed ? activityOf(listed, session) : whenUnlisted(session, now) };
+  const listedAs = (id: string, session?: Session) =>
+    mostPressing(listing.filter(({ sessionId }) => sessionId === id).map((listed) => activityOf(listed, session)));
+  const known = sessions.map(
+    (session): Sighting => ({
+      id: session.id,
+      session,
+      activity: listedAs(session.id, session) ?? whenUnlisted(session, now),
+    }),
+  );
+  const folders = new Map(listing.map(({ sessionId, cwd }) => [sessionId, cwd]));
+  const others = [...folders].flatMap(([id, cwd]) => {
+    const activity = !sessions.some((session) => session.id === id) && listedAs(id);
+    return activity ? { id, cwd, activity } : [];
   });
-  const others = listing.filter(({ sessionId }) => !sessions.some(({ id }) => id === sessionId));
-  return [
-    ...known,
-    ...others.map((listed) => ({ id: listed.sessionId, cwd: listed.cwd, activity: activityOf(listed) })),
-  ];
+  return [...known, ...others];
 };
+
+/** `claude --continue` opens one session in a second window, and an idle one must not hide the other. */
+function mostPressing(activities: Activity[]): Activity | undefined {
+  return PRESSING.flatMap((state) => activities.filter(({ is }) => is === state))[0];
+}
 
 async function list(run: Run): Promise<Listed[]> {
   const printed = await run("agents", "--json");
@@ -47,9 +59,9 @@ function activityOf({ status, waitingFor }: Listed, session?: Session): Activity
   const isInMenu = status === "waiting" && waitingFor === "dialog open" && session?.state !== "working";
   if (status === "idle" || isInMenu) return session?.failure ? failed(session.failure) : { is: "idle" };
   if (status !== "waiting") return { is: "unknown", why: `it gives the unknown status ${JSON.stringify(status)}` };
-  if (session?.isUnattended) return { is: "busy" };
-  const shown = waitingFor === "input needed" ? "question" : waitingFor === "permission prompt" ? "permission" : null;
-  return { is: "waiting", ask: session?.ask?.kind === shown ? session.ask : undefined };
+  const ask = session?.ask;
+  const isShown = waitingFor === (ask?.kind === "permission" ? "permission prompt" : "input needed");
+  return { is: "waiting", ask: isShown ? ask : undefined };
 }
 
 function whenUnlisted(session: Session, now: number): Activity {

@@ -2,7 +2,7 @@ import type { Notice } from "../../ledger/types.ts";
 import { DAY } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
 import { formatMoment } from "../../system/time.ts";
-import { TaskHistory } from "../../tasks/history.ts";
+import { TaskHistory, type TaskRecord } from "../../tasks/history.ts";
 import { dueSlot, isEveryBeat } from "../../tasks/slots.ts";
 import type { Task, TaskFault, TaskFile } from "../../tasks/types.ts";
 import type { Runtime } from "../runtime.ts";
@@ -43,7 +43,8 @@ function recentFailures({ home, config, now }: Runtime, file: TaskFile): string[
   return file.tasks.flatMap((task) => {
     const { failure } = history.of(task);
     if (!failure || now() - failure.at > DAY) return [];
-    const problem = `it failed at ${formatMoment(failure.at, now(), config.timezone)}`;
+    // With the latest time, a task that fails on every beat would be news on every beat.
+    const problem = `it failed at ${formatMoment(failure.since ?? failure.at, now(), config.timezone)}`;
     return `${describeFault({ ...task, problem })} ${failure.reason}`;
   });
 }
@@ -75,7 +76,7 @@ export async function runDueTasks(run: Runtime, { isPulse = false } = {}): Promi
 
 /** Throws where the history cannot be written. */
 async function runSlot(run: Runtime, task: Task, slot: number, history: TaskHistory): Promise<void> {
-  const { doneUntil, unsent } = history.of(task);
+  const { doneUntil, unsent, failure: last } = history.of(task);
   // A task whose run could not be recorded would run on every beat, so the disk is tried first.
   history.record(task, history.of(task));
   let text = unsent?.slot === slot ? unsent.answer : null;
@@ -83,7 +84,7 @@ async function runSlot(run: Runtime, task: Task, slot: number, history: TaskHist
     text ??= await textToSend(run, task);
   } catch (error) {
     // A model that failed is not asked again before the next slot.
-    return history.record(task, { doneUntil: slot, failure: failure(run, task, error) });
+    return history.record(task, { doneUntil: slot, failure: failure(run, task, error, last) });
   }
 
   const pending = { doneUntil, unsent: text && task.action === "think" ? { slot, answer: text } : undefined };
@@ -91,13 +92,15 @@ async function runSlot(run: Runtime, task: Task, slot: number, history: TaskHist
   try {
     if (text !== null) await sendTask(run, task, text);
   } catch (error) {
-    return history.record(task, { ...pending, failure: failure(run, task, error) });
+    return history.record(task, { ...pending, failure: failure(run, task, error, last) });
   }
   history.record(task, { doneUntil: slot });
   run.log(`Task "${task.name}" ran`);
 }
 
-function failure(run: Runtime, task: Task, error: unknown): { at: number; reason: string } {
+function failure(run: Runtime, task: Task, error: unknown, last: TaskRecord["failure"]): TaskRecord["failure"] {
   run.log(`Task "${task.name}" failed: ${explain(error)}`);
-  return { at: run.now(), reason: run.secrets.redact(explain(error)) };
+  const at = run.now();
+  const reason = run.secrets.redact(explain(error));
+  return { at, since: last?.reason === reason ? last.since : at, reason };
 }

@@ -64,7 +64,7 @@ export async function connect(
     hasChanged ? `${title} is connected, in all of your clones.` : `${title} was connected already. Nothing changed.`,
     files.length > 0 && `  Wrote ${plan.folder}: ${plan.summary}.`,
     ...made.map(({ edit }) => `  ${edit.path} now ${edit.summary}.`),
-    shared && "Its agents get neither your private files nor memory.",
+    connection.shared && `Its agents get neither your private files nor memory, until you disconnect ${name}.`,
     "An idle agent is woken for its findings and your answers, which spends its tokens. To stop that, set agents.wake: false.",
     !readsReplies(context) && "To answer agents from Telegram, set telegram.listen: true.",
     hasOwnHook && 'Remove your own hook that runs "heartbeat agent context", or agents will be briefed twice.',

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { join as commandLine } from "shlex";
 import { type Connection, loadConnection } from "../../agents/connections.ts";
@@ -9,7 +9,7 @@ import { resolvePath } from "../../config/home.ts";
 import { folderHolding, startCommand } from "../../schedule/command.ts";
 import { errorMessage, UserError } from "../../system/errors.ts";
 import { ifPresent, readText } from "../../system/files.ts";
-import { entryScript } from "../install/install.ts";
+import { entryScript } from "../install/job.ts";
 
 const BYTE_ORDER_MARK = /^\ufeff/;
 
@@ -21,9 +21,10 @@ export interface Change {
   after: string;
 }
 
-/** A connection as the user's shell would make it now. */
-export async function newConnection(context: Context, program: ProgramName, shared: boolean): Promise<Connection> {
-  const { env, cwd } = context;
+/** A connection as the user's shell would make it now. One that is shared stays so, or a repeat would give files away. */
+export async function newConnection(context: Context, program: ProgramName, asShared: boolean): Promise<Connection> {
+  const { env, cwd, home } = context;
+  const shared = asShared || Boolean(loadConnection(home, program)?.shared);
   const { variable, folder } = (await PROGRAMS[program].installer()).settings;
   const named = env[variable]?.trim();
   const settings = resolvePath(named || folder, cwd);
@@ -50,6 +51,8 @@ export function changesOf({ home }: Context, { program }: Connection, { edits }:
   const edited = loadConnection(home, program)?.edited ?? {};
   return edits.map((edit) => {
     const now = readExactly(edit.path);
+    // Writing would put a file in the link's place.
+    if (now === null && lstatSync(edit.path, { throwIfNoEntry: false })) throw leftAlone(edit, "it links to no file");
     return { edit, now, before: without(edit, now, edited[edit.path]), after: applying(edit, now ?? "", edit.add) };
   });
 }
@@ -73,14 +76,18 @@ export function readExactly(path: string): string | null {
   return ifPresent(() => readFileSync(path, "utf8"));
 }
 
-function applying({ path }: Edit, text: string, change: (text: string) => string): string {
+function applying(edit: Edit, text: string, change: (text: string) => string): string {
   try {
     return (BYTE_ORDER_MARK.exec(text)?.[0] ?? "") + change(text.replace(BYTE_ORDER_MARK, ""));
   } catch (error) {
     // A parser goes on to quote the file, which may hold keys.
     const why = error instanceof SyntaxError ? "it is not valid JSON" : errorMessage(error).split("\n\n")[0];
-    throw new UserError(`${path} was left alone, and nothing was changed: ${why}`, {
-      mend: "Mend that file, and run this again.",
-    });
+    throw leftAlone(edit, why);
   }
+}
+
+function leftAlone({ path }: Edit, why = ""): UserError {
+  return new UserError(`${path} was left alone, and nothing was changed: ${why}`, {
+    mend: "Mend that file, and run this again.",
+  });
 }
