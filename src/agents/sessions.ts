@@ -32,6 +32,8 @@ export interface Session {
   /** A script or an app started it, and has its input and output. */
   isUnattended: boolean;
   transcript?: string;
+  /** For a script: the waking messages that were there when it started, and so in its briefing. */
+  briefed?: string[];
   /** When a hook last ran. */
   at: number;
   /** No hook tells of Esc or of a kill, so `working` may be out of date. */

@@ -11,6 +11,7 @@ import {
 } from "../agents/sessions.ts";
 import type { HookEvent } from "../agents/types.ts";
 import { openBoard } from "../app/board/open.ts";
+import { Board } from "../workspace/board.ts";
 import { findClone } from "../workspace/clones.ts";
 import { joinBoard, takeWaking } from "../workspace/inbox.ts";
 import type { Call } from "./call.ts";
@@ -26,6 +27,7 @@ export async function note(call: Call): Promise<string> {
 
   if (event.type === "start" || (event.type === "stop" && isUnattended)) forgetForerunners(call, session, event);
   if (event.type === "start") joinBoard(home, session.workspace, context.now());
+  if (event.type === "start" && isUnattended) saveSession(home, { ...session, briefed: wakingFor(call, session) });
   if (event.type === "wake") return takeWaking(home, session.workspace, context.now()) ?? "";
   if (event.type === "stop") return atEndOfTurn(call, session);
   if (session.ask?.kind === "question" && dialect.answer) {
@@ -39,15 +41,17 @@ export function record(call: Call, event: HookEvent): Session {
   const { context, connection, input, id, pid, isUnattended } = call;
   const at = context.now();
   const { state, ask, failure } = progressAfter(event, at);
+  const before = loadSession(context.home, id);
   const safe = (text: string) => withoutSecrets(text, context.secrets.redact);
   const session: Session = {
     program: connection.program,
     id,
-    ...placeOf(call),
+    ...placeOf(call, before),
     pid,
     uptime: Math.floor(uptime()),
     isUnattended,
     transcript: asText(input.transcript_path),
+    briefed: before?.briefed,
     at,
     state,
     ask: ask && { ...ask, text: safe(ask.text), why: ask.why && safe(ask.why) },
@@ -57,13 +61,12 @@ export function record(call: Call, event: HookEvent): Session {
   return session;
 }
 
-function placeOf({ context, id, name }: Call): Pick<Session, "workspace" | "clone"> {
+function placeOf({ context, name }: Call, before: Session | null): Pick<Session, "workspace" | "clone"> {
   try {
     const clone = findClone(context.cwd);
     return { clone, workspace: name ? openBoard(context).by : clone };
   } catch (error) {
     // An agent may have removed its own worktree.
-    const before = loadSession(context.home, id);
     if (before) return { clone: before.clone, workspace: before.workspace };
     throw error;
   }
@@ -80,13 +83,21 @@ function forgetForerunners(call: Call, session: Session, { type }: HookEvent): v
 
 function atEndOfTurn(call: Call, session: Session): string {
   const { context, dialect } = call;
-  // A script's errand beside an agent must not take that agent's messages.
-  const isAgent = (other: Session) => !other.isUnattended && isAlive(other);
-  if (session.isUnattended && neighboursOf(call, session).some(isAgent)) return "";
+  if (session.isUnattended && !hasNewsForScript(call, session)) return "";
   const messages = takeWaking(context.home, session.workspace, context.now());
   if (!messages) return "";
   record(call, { type: "wake" });
   return JSON.stringify(dialect.carryOn(messages));
+}
+
+/** One more turn replaces what a script prints, so an errand takes neither old messages nor those of an agent beside it. */
+function hasNewsForScript(call: Call, session: Session): boolean {
+  if (neighboursOf(call, session).some((other) => !other.isUnattended && isAlive(other))) return false;
+  return wakingFor(call, session).some((id) => !session.briefed?.includes(id));
+}
+
+function wakingFor({ context }: Call, { workspace }: Session): string[] {
+  return new Board(context.home).summary.wakingFor(workspace);
 }
 
 export function neighboursOf({ context }: Call, { id, workspace }: Session): Session[] {

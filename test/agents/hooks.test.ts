@@ -96,6 +96,18 @@ test.each([
   expect(await waiter).toMatchObject(SILENT);
 });
 
+test("a script's output is replaced only for what came during its run", async () => {
+  const { box, clone, agent } = await connectedTo("claude");
+  const script = agent("errand", { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" });
+  tell(box, clone, "from yesterday");
+  await script.hook("SessionStart");
+  await script.hook("UserPromptSubmit");
+  expect(await script.hook("Stop")).toMatchObject(SILENT);
+  expect(hasWaking(findHome(box.env), clone)).toBe(true);
+  tell(box, clone, "just now");
+  expect((await script.hook("Stop")).stdout).toContain("just now");
+});
+
 test("a reply answers the question that it is about, and only while that is shown", async () => {
   const { box, clone, agent, beat, calls } = await connectedTo("claude");
   const claude = agent();
