@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { serverError } from "../../test/fakes/faults.ts";
 import type { Repo } from "../../test/fakes/github/world/repo.ts";
-import { HOUR } from "../../test/fakes/index.ts";
+import { HOUR, SECOND } from "../../test/fakes/index.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
 import { type Beat, beatUntilCovered, expectFindings, inSandbox, measureBeat, medianTime, repeat } from "./measure.ts";
 import { measureFloor } from "./rivals.ts";
@@ -12,9 +14,7 @@ const SHAPES = {
   "3,600 recent runs": ({ github }) => addRecentRuns(github.repo("acme/app"), 3600),
   "189 runs that never end": ({ github }) => addEndlessRuns(github.repo("acme/app"), 189),
   "600 workflows": ({ github }) => addWorkflows(github.repo("acme/app"), 600),
-  // GitHub ends a query that asks for all of these at once.
-  "40 repositories of 100 pull requests": ({ github }) =>
-    times(40, (index) => addPulls(github.repo(`acme/app-${index}`), 100, 100)).length,
+  "a query that is too heavy": addHeavyRepo,
 } satisfies Record<string, (box: Sandbox) => number>;
 
 type Played = { first: Beat[]; quiet: Beat[]; floor: number; timeouts: number };
@@ -40,7 +40,7 @@ export async function shapes(rounds: number): Promise<void> {
     ["Twice the runs: requests of a first beat", ...atMost(growth("first"), 2.2, ratio)],
     ["Twice the runs: requests of a quiet beat", ...atMost(growth("quiet"), 2.2, ratio)],
     ["Runs that never end: requests, quiet", ...atMost(requests(played["189 runs that never end"].quiet) / rounds, 10)],
-    ["Too heavy: timeouts, quiet", ...atMost(played["40 repositories of 100 pull requests"].timeouts, 0, count)],
+    ["Too heavy: timeouts, quiet", ...atMost(played["a query that is too heavy"].timeouts, 0, count)],
   ]);
 }
 
@@ -48,9 +48,11 @@ function play(build: (box: Sandbox) => number, rounds: number): Promise<Played> 
   return inSandbox({ latency: true, config: { repos: ["acme/*"] } }, async (box) => {
     const findings = build(box);
     const first = await beatUntilCovered(box);
+    // What it has learnt about the size of its queries, it first uses on the second beat.
+    const second = await measureBeat(box);
     const quiet = await repeat(rounds, async () => expectFindings(await measureBeat(box), findings));
     const timeouts = box.github.requestsTo(({ status }) => status === 502).length;
-    return { first, quiet, timeouts, floor: (await measureFloor(box)).milliseconds };
+    return { first: [...first, second], quiet, timeouts, floor: (await measureFloor(box)).milliseconds };
   });
 }
 
@@ -58,6 +60,13 @@ function addPulls(repo: Repo, size: number, oneRedIn: number): number {
   times(size, (index) => repo.pull().run(index % oneRedIn === 0 ? "failure" : "success"));
   repo.run("success");
   return size / oneRedIn;
+}
+
+/** GitHub gives up after ten seconds on any query for more than ten of its pull requests. */
+function addHeavyRepo({ github }: Sandbox): number {
+  const isHeavy = ({ body }: { body: string }) => Number(/pullRequests\(first: (\d+)/.exec(body)?.[1]) > 10;
+  github.fail((exchange) => sleep(10 * SECOND).then(() => serverError()(exchange)), { on: isHeavy });
+  return addPulls(github.repo("acme/app"), 40, 10);
 }
 
 /** On a hundred branches, over the last twelve hours. */

@@ -21,7 +21,7 @@ export async function watching(rounds: number): Promise<void> {
   printTable("watch: memory", TARGET_COLUMNS, [["The last day against the second", ...atMost(growth, 1.05, ratio)]]);
 }
 
-/** Each event comes at the worst moment: just after a pulse has asked about the repository. */
+/** At bad moments: a run fails just after a pulse has asked, and the rest comes while the next pulse checks it. */
 function latencies(rounds: number): Promise<Row[]> {
   return inSandbox({ latency: true, config: LISTENING }, async (box) => {
     const repos = addFleet(box, 7);
@@ -33,10 +33,11 @@ function latencies(rounds: number): Promise<Row[]> {
       const reason = `needs key ${round}`;
       const asked = () => box.github.nextRequest(`/repos/${repo?.fullName}/actions/runs`).then(() => sleep(20));
       await asked();
+      const whileBusy = (words: string, cause: () => unknown) => asked().then(() => timeUntilTold(box, words, cause));
       const [red, blocker, chat] = await Promise.all([
         timeUntilTold(box, `${repo?.fullName} main`, () => repo?.push() && repo.run("failure")),
-        timeUntilTold(box, reason, () => box.run(["workspace", "block", reason, "--as", `app-${round}`])),
-        timeUntilTold(box, "Last beat", () => box.telegram.chat.say("/status")),
+        whileBusy(reason, () => box.run(["workspace", "block", reason, "--as", `app-${round}`])),
+        whileBusy("Last beat", () => box.telegram.chat.say("/status")),
       ]);
       return { red, blocker, chat };
     });
