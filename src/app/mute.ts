@@ -1,3 +1,4 @@
+import { KINDS } from "../ledger/kinds.ts";
 import { hasNews, isOpen } from "../ledger/ledger.ts";
 import { reasonOf, removeMute, saveMute } from "../ledger/mutes.ts";
 import { loadLedger } from "../ledger/store.ts";
@@ -26,7 +27,8 @@ export function mute(
   }
   // A mute covers what the user was shown. News that waits for delivery must still reach them.
   const { finding } = entry;
-  const marks = entry.listed ?? finding.marks;
+  // Work in progress is the exception: its news is silent, and may be all that the user wants to mute.
+  const marks = KINDS[finding.kind].sounds === "stalled" ? finding.marks : (entry.listed ?? finding.marks);
   const name = shorten([entry.scope.repo, subjectOf(finding.target)].filter(Boolean).join(" "), 100);
   if (hasNews(finding.marks, marks) && (!span || finding.target.workspace)) {
     throw new UserError(`${name} has news that was not sent yet.`, {

@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.ts";
 import { hasGap } from "../ledger/history.ts";
 import { type BeatRecord, isOpen, type Status, statusOf, type WaitingEntry } from "../ledger/ledger.ts";
 import { loadMutes } from "../ledger/mutes.ts";
-import { type CauseItem, type FindingItem, withReasons } from "../ledger/report.ts";
+import { type CauseItem, type FindingItem, openItems } from "../ledger/report.ts";
 import { loadLedger } from "../ledger/store.ts";
 import type { Context } from "./context.ts";
 
@@ -30,11 +30,10 @@ export function snapshot({ home, now: clock }: Pick<Context, "home" | "now">): S
   const ledger = loadLedger(home);
   const config = lastGoodConfig(home);
   const status = statusOf(ledger);
-  const timing = { now, grace: config.pulls.grace, reminderDue: false };
   return {
     now,
     status: status === "clear" && ledger.beats.length === 0 ? null : status,
-    findings: withReasons(ledger.findings.filter(isOpen), loadMutes(home.mutes).mutes, timing),
+    findings: openItems(ledger, loadMutes(home.mutes).mutes, config.pulls.grace, now),
     causes: ledger.causes.filter(isOpen).map((entry) => ({ ...entry, reason: "open" })),
     waiting: ledger.waiting,
     beats: ledger.beats,

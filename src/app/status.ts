@@ -22,7 +22,9 @@ export function statusJson({ home }: Pick<Context, "home">, open: Snapshot, read
   const today = () => localTime(now, config.timezone).date;
   return {
     status,
-    lastBeat: last ? { ...last, status, at: new Date(last.at).toISOString(), overdue } : null,
+    lastBeat: last
+      ? { at: new Date(last.at).toISOString(), status, delivery: last.delivery, repos: last.repos, overdue }
+      : null,
     findings: open.findings.map((item) => reportedFinding(item, readership)),
     waiting: open.waiting.map(reportedWaiting),
     unchecked: open.causes.map(reportedCause),

@@ -67,8 +67,17 @@ function countsThatFit(sections: Section[], limits: Limit[]): number[] {
     return fits;
   };
   const counts = sections.map(() => 0);
-  for (const share of [1, FIRST_SHARE, Infinity]) {
-    for (const [index, { lines, most }] of sections.entries()) {
+  const all = [...sections.entries()];
+  const urgent = all.filter(([, { isUrgent }]) => isUrgent);
+  const rounds = [
+    [urgent, 1],
+    [urgent, FIRST_SHARE],
+    [all, 1],
+    [all, FIRST_SHARE],
+    [all, Infinity],
+  ] as const;
+  for (const [among, share] of rounds) {
+    for (const [index, { lines, most }] of among) {
       const from = counts[index] ?? 0;
       const candidates = lines.slice(from, Math.min(share, most));
       const firstTooLarge = candidates.findIndex((line) => !take(line));

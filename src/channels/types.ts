@@ -20,7 +20,7 @@ export interface Parcel {
 
 export type Receipt =
   | { delivery: "sent"; text: string; messageId?: number; quietMessage?: Ledger["quietMessage"] }
-  | { delivery: Exclude<Delivery, "sent">; text: string; why: string };
+  | { delivery: Exclude<Delivery, "sent">; text: string; why: string; mayHaveArrived?: boolean };
 
 /** Text beside the reports: a task's, or the model's. */
 export interface Note {

@@ -45,8 +45,6 @@ async function inspect(
   const board = new Board(home, { afresh: !isAppended });
   const { mail, upTo } = mailAfter(board, previous.evidence?.mailedUpTo ?? null, now);
   const [blockers] = await Promise.all([judgeBlockers(machine, board, previous), releaseClosedWork(machine, board)]);
-  // The evidence decides what is sent. This mark is for the beat that has lost it.
-  if (upTo && mail.length > 0) write(machine, () => board.record({ type: "mailed", upTo }, now));
   write(machine, () => board.saveCopyIfDue());
   const unchecked = conflict ?? (damagedLine ? damageCause(machine, damagedLine) : null);
   return { ...blockers, unchecked, mail, evidence: { sound, mailedUpTo: upTo } };

@@ -18,7 +18,7 @@ export function acknowledge(ledger: Ledger, report: Report): Ledger {
     mail: ledger.mail.slice(report.mail.length),
     gaps: ledger.gaps.slice(report.gaps.length),
     shown: [...new Set([...(coverage === "all" ? [] : ledger.shown), ...lasting])],
-    lastSound: report.sound ? report.now : ledger.lastSound,
+    lastSound: report.sound && !report.omitsReminders ? report.now : ledger.lastSound,
     lastSent: coverage === "pulse" ? ledger.lastSent : report.now,
   };
 }
@@ -44,7 +44,7 @@ function toldFinding(entry: FindingEntry, reason: Reason | undefined): FindingEn
   if (!isOpen(entry)) return [];
   const { marks } = entry.finding;
   if (reason === "working" || reason === "muted") return [{ ...entry, listed: marks }];
-  return [{ ...entry, listed: marks, told: marks, isLooping: undefined, pushes: reason === "new" ? 0 : entry.pushes }];
+  return [{ ...entry, listed: marks, told: marks, isLooping: undefined, pushes: 0 }];
 }
 
 function toldCause(entry: CauseEntry): CauseEntry[] {

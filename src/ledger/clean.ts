@@ -42,7 +42,7 @@ export function clean(observation: Observation, redact: (text: string) => string
       mend: unchecked.mend && tidy(unchecked.mend),
     },
     waiting: waiting?.map((each) => ({ ...each, target: cleanTarget(each.target), url: link(each.url) ?? "" })),
-    mail: mail?.map(({ from, text }) => ({ from: tidy(from), text: tidy(text, 1000) })),
+    mail: mail?.map(({ id, from, text }) => ({ id, from: tidy(from), text: tidy(text, 1000) })),
   });
   const notices = [observation, ...observation.inspections].flatMap(({ notices = [] }) => notices);
   return {

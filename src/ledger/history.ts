@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import { DAY, HOUR, MINUTE } from "../system/duration.ts";
 import type { BeatRecord, Ledger } from "./ledger.ts";
 
@@ -25,4 +26,9 @@ export function noteGap(ledger: Ledger, every: number, now: number): Ledger {
 export function recordBeat(ledger: Ledger, beat: BeatRecord): Ledger {
   const earlier = ledger.beats.filter(({ at }) => at < beat.at && beat.at - at <= DAY + HOUR);
   return { ...ledger, beats: [...earlier, beat] };
+}
+
+/** Stands for the config's `repos` in the record of a beat. */
+export function digestOf(patterns: string[] | undefined): number | undefined {
+  return patterns && crc32(patterns.join());
 }

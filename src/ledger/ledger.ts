@@ -17,6 +17,8 @@ export interface FindingEntry extends Remembered {
   finding: Finding;
   /** Why it is no longer watched. An ended entry without this was resolved. */
   dropped?: string;
+  /** It was dropped before it had sounded, so its drop does. */
+  isOwedSound?: boolean;
   /** The marks that a delivered message has shown, with a sound or without. */
   listed: string[] | null;
   /** When each of its marks came. */
@@ -48,6 +50,8 @@ export interface BeatRecord {
   status: Status;
   delivery: Delivery;
   repos: number;
+  /** `digestOf` the `repos` that it had. */
+  watched?: number;
 }
 
 export interface Gap {
@@ -72,6 +76,8 @@ export interface Ledger {
   audience: "terminal" | "channel";
   lastSound: number;
   lastSent: number;
+  /** When a message last went out that may have rung, but was never confirmed. */
+  lastUnconfirmed?: number;
   /** The last message, if it held no news and so may be rewritten. */
   quietMessage: { chat: string; id: number } | null;
   /** A day of full beats, oldest first. The last one stays however old it is. */

@@ -90,7 +90,8 @@ function newEntry(id: string, scope: Inspection, finding: Finding, now: number):
 }
 
 function end(entry: FindingEntry, ending: Ending, now: number): FindingEntry {
-  return { ...entry, ended: now, dropped: ending.as === "dropped" ? ending.reason : undefined };
+  if (ending.as === "resolved") return { ...entry, ended: now };
+  return { ...entry, ended: now, dropped: ending.reason, isOwedSound: ending.isOwedSound && entry.told === null };
 }
 
 function canHide(cause: Cause | null, { key }: Finding): boolean {
@@ -125,6 +126,8 @@ function observeCauses(
       const { began = now, told = null, beatsInARow = 0 } = entry ?? {};
       const streak = cause.isSilent ? 0 : beatsInARow + Number(isBeat);
       entries.set(key, { scope: scopeOf(inspection), cause, began, told, beatsInARow: streak, ended: null });
+    } else if (!isBeat && inspection.repo === null) {
+      // A pulse takes short cuts on this machine, so only a beat can tell that a fault there is over.
     } else if (entry?.told) {
       entries.set(key, { ...entry, beatsInARow: 0, ended: entry.ended ?? now });
     } else {

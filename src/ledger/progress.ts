@@ -8,10 +8,13 @@ const OLD_AFTER = 7 * DAY;
 
 /** The entry with its finding as just seen, and with the times of its news and its last push. */
 export function withProgress(
-  entry: FindingEntry,
+  before: FindingEntry,
   finding: Finding,
   { now, lastLook }: { now: number; lastLook: number },
 ): FindingEntry {
+  // What was fixed and is back is news again, also if no message has told of the fix yet.
+  const isRelapse = before.ended !== null && !before.dropped;
+  const entry: FindingEntry = isRelapse ? { ...before, told: null, newsAt: {}, handed: [], pushedAt: null } : before;
   const { markedAt, ...kept } = finding;
   const { marks, since, target } = finding;
   const cameAt = (mark: string) => entry.newsAt[mark] ?? markedAt?.[mark] ?? (marks.length === 1 ? since : null) ?? now;
@@ -26,8 +29,8 @@ export function withProgress(
     finding: kept,
     ended: null,
     dropped: undefined,
+    isOwedSound: undefined,
     newsAt,
-    handed: entry.ended === null ? entry.handed : undefined,
     pushes: entry.ended === null ? entry.pushes + Number(isPushed) : 0,
     pushedAt: pushedAt && Math.min(pushedAt, now),
   };

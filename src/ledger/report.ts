@@ -1,5 +1,5 @@
 import { MINUTE } from "../system/duration.ts";
-import { KIND_NAMES } from "./kinds.ts";
+import { KIND_NAMES, KINDS } from "./kinds.ts";
 import {
   type CauseEntry,
   type FindingEntry,
@@ -14,12 +14,13 @@ import {
   type WaitingEntry,
 } from "./ledger.ts";
 import { holds, type Mute } from "./mutes.ts";
-import { causeReason, findingReason, findKnownOutages, type Reason, type Timing } from "./reasons.ts";
+import { causeReason, findingReason, findKnownOutages, isSerious, type Reason, type Timing } from "./reasons.ts";
 import { itemKey } from "./target.ts";
 import type { Mail, Observation, Scope } from "./types.ts";
 
 /** Beats start a moment apart, which must not push a reminder to the beat after. */
 const JITTER = MINUTE / 2;
+const ROOM_FOR_MAIL = 1000;
 
 export interface FindingItem extends FindingEntry {
   reason: Reason;
@@ -45,6 +46,8 @@ export interface Report {
   sound: boolean;
   /** Whether it says anything that the last delivered message did not. */
   changed: boolean;
+  /** It is a pulse's, and leaves out something that a reminder is owed for. */
+  omitsReminders?: boolean;
 }
 
 export interface Circumstances {
@@ -63,6 +66,11 @@ export function reportOf(ledger: Ledger, observation: Observation, circumstances
   const knownOutages = findKnownOutages(ledger.causes);
 
   const findings = withReasons(ledger.findings.filter(isInScope), mutes, { now, grace, reminderDue });
+  for (const item of isPulse ? findings : []) {
+    // It may have been mended in a way that a pulse does not notice.
+    const isUnconfirmed = KINDS[item.finding.kind].sounds === "stalled" && !inspected.has(scopeKey(item.scope));
+    if (item.reason === "new" && isUnconfirmed && !item.isLooping) item.reason = "working";
+  }
   const causes = ledger.causes
     .filter(isInScope)
     .map((entry) => ({ ...entry, reason: causeReason(entry, knownOutages, reminderDue) }));
@@ -73,7 +81,11 @@ export function reportOf(ledger: Ledger, observation: Observation, circumstances
   const notices = [...new Set(lasting.map(({ text }) => text)), ...ledger.notices];
 
   const items = [...findings, ...causes];
-  const sound = items.some(({ reason }) => reason === "new" || reason === "reminder") || waiting.some(isNewRequest);
+  const isOwed = ({ id, isOwedSound }: FindingItem) => isOwedSound && !isPulse && !mutes.some((mute) => mute.id === id);
+  const sound =
+    findings.some(isOwed) ||
+    items.some(({ reason }) => reason === "new" || reason === "reminder") ||
+    waiting.some(isNewRequest);
   const changed =
     sound ||
     findings.some(isNew) ||
@@ -81,7 +93,8 @@ export function reportOf(ledger: Ledger, observation: Observation, circumstances
     waiting.some(({ isTold }) => !isTold) ||
     ledger.mail.length > 0 ||
     notices.some((notice) => !ledger.shown.includes(notice));
-  const { gaps, mail } = ledger;
+  const { gaps } = ledger;
+  const mail = firstMail(ledger.mail);
   const status = statusOf({ findings, causes });
   const report = { now, status, findings, causes, waiting, observation, notices, mail, gaps, sound, changed };
   // A pulse has not looked at everything, so it cannot know that all is clear.
@@ -98,11 +111,28 @@ export function partToSend(report: Report): Report {
     causes: causes.filter(sounds),
     waiting: waiting.filter(isNewRequest),
   };
-  return { ...report, ...news, notices: [], gaps: [] };
+  const omitsReminders =
+    findings.some(({ reason, finding }) => reason === "open" && KINDS[finding.kind].sounds === "reminding") ||
+    causes.some((item) => item.reason === "open" && isSerious(item));
+  return { ...report, ...news, notices: [], gaps: [], omitsReminders };
+}
+
+/** As much as any channel has room for. The rest waits for the next message. */
+function firstMail(mail: Mail[]): Mail[] {
+  let room = ROOM_FOR_MAIL;
+  return mail.filter(({ from, text }, index) => {
+    room -= from.length + text.length + 5;
+    return index === 0 || room >= 0;
+  });
+}
+
+/** What is open, outside a beat. */
+export function openItems({ findings }: Ledger, mutes: Mute[], grace: number, now: number): FindingItem[] {
+  return withReasons(findings.filter(isOpen), mutes, { now, grace, reminderDue: false });
 }
 
 /** Most urgent first. Where one finding of a pull request sounds, its other news is told with it. */
-export function withReasons(entries: FindingEntry[], mutes: Mute[], timing: Timing): FindingItem[] {
+function withReasons(entries: FindingEntry[], mutes: Mute[], timing: Timing): FindingItem[] {
   const mutesById = new Map(mutes.map((mute) => [mute.id, mute]));
   const items = entries.map((entry): FindingItem => {
     const set = mutesById.get(entry.id);

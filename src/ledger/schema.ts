@@ -48,6 +48,7 @@ const findingEntry = z.object({
   id: z.string(),
   finding,
   dropped: z.string().optional(),
+  isOwedSound: z.boolean().optional(),
   listed: texts.nullable(),
   newsAt: z.record(z.string(), z.number()),
   pushes: z.number(),
@@ -79,6 +80,7 @@ const beat = z.object({
   status: z.enum(["clear", "alert", "incomplete"]),
   delivery: z.enum(["sent", "held", "off", "failed"]),
   repos: z.number(),
+  watched: z.number().optional(),
 });
 
 /** Only the findings are essential: damage to any other part costs that part, and keeps them open. */
@@ -88,12 +90,13 @@ export const ledgerSchema: z.ZodType<Ledger> = z.object({
   waiting: z.array(waitingEntry).catch([]),
   evidence: z.record(z.string(), z.unknown()).catch({}),
   notices: texts.catch([]),
-  mail: z.array(z.object({ from: z.string(), text: z.string() })).catch([]),
+  mail: z.array(z.object({ id: z.string(), from: z.string(), text: z.string() })).catch([]),
   gaps: z.array(z.object({ from: z.number(), to: z.number() })).catch([]),
   shown: texts.catch([]),
   audience: z.enum(["terminal", "channel"]).catch("terminal"),
   lastSound: z.number().catch(0),
   lastSent: z.number().catch(0),
+  lastUnconfirmed: z.number().optional().catch(undefined),
   quietMessage: z.object({ chat: z.string(), id: z.number() }).nullable().catch(null),
   beats: z.array(beat).catch([]),
 });

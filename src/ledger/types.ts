@@ -75,13 +75,13 @@ export interface Finding {
 }
 
 /** `resolved`: it was seen mended or gone. `dropped`: heartbeat stopped watching it, and knows nothing of a fix. */
-export type Ending = { as: "resolved" } | { as: "dropped"; reason: string };
+export type Ending = { as: "resolved" } | { as: "dropped"; reason: string; isOwedSound?: boolean };
 
 export const RESOLVED: Ending = { as: "resolved" };
 
-/** `reason` is a clause, such as `the repository was archived`. */
-export function dropped(reason: string): Ending {
-  return { as: "dropped", reason };
+/** `reason` is a clause, such as `the repository was archived`. `isOwedSound`: time ran out, and nobody chose that. */
+export function dropped(reason: string, { isOwedSound }: { isOwedSound?: boolean } = {}): Ending {
+  return { as: "dropped", reason, isOwedSound };
 }
 
 /** Why a scope could not be checked completely. Scopes with the same reason share one line, so it names no repository. */
@@ -119,6 +119,8 @@ export interface Notice {
 
 /** What an agent wrote to the person. */
 export interface Mail {
+  /** Of its entry on the board. */
+  id: string;
   from: string;
   text: string;
 }

@@ -1,5 +1,11 @@
+import { join } from "node:path";
 import { isOpen, type Ledger } from "./ledger.ts";
 import type { FindingItem, Report } from "./report.ts";
+
+/** An empty file, which a nearly full disk still takes. It is there while the ledger cannot be saved. */
+export function unsavedMark(home: { state: string }): string {
+  return join(home.state, "unsaved");
+}
 
 /**
  * For a beat whose ledger could not be saved. Every later beat will take the same things for news, so the clock

@@ -14,6 +14,8 @@ export interface Section {
   lines: Line[];
   /** The most lines that a message gives it, room permitting. The rest are counted. */
   most: number;
+  /** It gets its first lines before any other section gets one. */
+  isUrgent?: boolean;
   /** The command that lists what a message has no room for. */
   listedBy?: string;
 }
@@ -28,10 +30,17 @@ const STATUS = "heartbeat status";
 /** The one layout behind every channel. */
 export function layOut(whole: Report, view: View): Layout {
   const report = partToSend(whole);
-  const mail = report.mail.map(({ from, text }) => [{ text: `✉️ ${from}: ${text}` }]);
+  // One line of several rows, so that no message shows a part of it.
+  const rows = report.mail.flatMap(({ from, text }) => [{ text: "\n" }, { text: `✉️ ${from}: ${text}` }]).slice(1);
   const notes = [...scopeNote(report), ...report.notices, ...gapNote(report.gaps, view)];
   const closing = [
-    { title: "From your agents", lines: mail, most: Infinity, listedBy: "heartbeat workspace log" },
+    {
+      title: "From your agents",
+      lines: rows.length > 0 ? [rows] : [],
+      most: 1,
+      listedBy: "heartbeat workspace log",
+      isUrgent: true,
+    },
     { title: null, lines: notes.map((text) => [{ text: shorten(text, 400) }]), most: 8 },
   ];
   return { headline: headline(whole), sections: [...sections(report, view), ...closing.filter(hasLines)] };
@@ -57,9 +66,15 @@ export function sections(open: Pick<Report, "findings" | "causes" | "waiting">, 
   );
   const untold = waiting.filter(({ isTold }) => !isTold).length;
   return [
-    { title: "New", lines: news(false), most: Infinity, listedBy: STATUS },
+    { title: "New", lines: news(false), most: Infinity, isUrgent: true, listedBy: STATUS },
     { title: "Open for over a week", lines: news(true), most: 5, listedBy: STATUS },
-    { title: title("Not checked", causes), lines: causeLines(causes.filter(isOpen), view), most: 8, listedBy: STATUS },
+    {
+      title: title("Not checked", causes),
+      lines: causeLines(causes.filter(isOpen), view),
+      most: 8,
+      isUrgent: true,
+      listedBy: STATUS,
+    },
     {
       title: "Waiting for you",
       lines: waiting.map((each) => waitingLine(each, view)),

@@ -18,7 +18,7 @@ export function itemLine({ findings }: Item, view: View): Line {
   const [first] = findings;
   const isBrief = view.brief && !findings.some(isNew);
   const holder = findings.find(({ finding }) => finding.holder)?.finding.holder;
-  const loop = findings.some((each) => each.isLooping && isOpen(each)) ? "woken five times today, and no more" : "";
+  const loop = findings.some((each) => each.isLooping && isOpen(each)) ? "sent to its agent five times today" : "";
   const circumstances = [holder && `in ${shorten(holder.name, 30)}`, loop, timing(findings, view)];
   const start = [
     { text: `${icon(findings)} ` },

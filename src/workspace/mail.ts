@@ -1,6 +1,7 @@
+import type { Home } from "../config/home.ts";
 import type { Mail } from "../ledger/types.ts";
 import { DAY } from "../system/duration.ts";
-import type { Board } from "./board.ts";
+import { Board } from "./board.ts";
 import { entriesAfter } from "./entries.ts";
 import type { Entry } from "./format.ts";
 
@@ -12,8 +13,20 @@ export function mailAfter(board: Board, after: string | null, now: number): { ma
   const isNews = ({ v, type, at }: Entry) => known?.isWhole === false || (v > 1 && (type === "post" || now - at < DAY));
   const mail = entries.flatMap((entry) => {
     if (!isNews(entry) || board.summary.overtaken.has(entry.id)) return [];
-    if (entry.type === "done" && entry.text) return { from: board.nameOf(entry.by), text: `done: ${entry.text}` };
-    return entry.type === "post" && entry.isForOwner ? { from: board.nameOf(entry.by), text: entry.text } : [];
+    if (entry.type === "done" && entry.text)
+      return { id: entry.id, from: board.nameOf(entry.by), text: `done: ${entry.text}` };
+    return entry.type === "post" && entry.isForOwner
+      ? { id: entry.id, from: board.nameOf(entry.by), text: entry.text }
+      : [];
   });
   return { mail, upTo: entries.at(-1)?.id ?? board.summary.lastId };
+}
+
+/** Marks the mail up to that entry as delivered, for a beat that has lost its ledger. */
+export function noteMailed(home: Home, upTo: string, now: number): void {
+  try {
+    new Board(home).record({ type: "mailed", upTo }, now);
+  } catch {
+    // At worst such a beat sends it again.
+  }
 }

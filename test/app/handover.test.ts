@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { takeWaking } from "../../src/workspace/inbox.ts";
 import { HOUR, MINUTE } from "../support/index.ts";
@@ -29,6 +30,18 @@ describe("a finding goes to the agent that has the work", () => {
     pull.push().run("failure", { log: "error: another fault\n" });
     await beat(MINUTE);
     expect(woken()).toContain("another fault");
+  });
+
+  test("also when a conflict comes back", async () => {
+    const { app, pull, beat, woken } = await claimed();
+    const turns = [];
+    for (const mergeable of ["CONFLICTING", "MERGEABLE", "CONFLICTING"]) {
+      app.push();
+      Object.assign(pull.push(), { mergeable });
+      await beat(5 * MINUTE);
+      turns.push(woken() !== null);
+    }
+    expect(turns).toEqual([true, false, true]);
   });
 
   test("and to the person if nothing moves", async () => {
@@ -98,19 +111,23 @@ describe("a reply from the phone", () => {
     const { box, beat, reply, woken, telegram } = await blocked();
     await box.run(["workspace", "block", "which region?", "--as", "app-3"]);
     await beat(MINUTE);
-    expect(await reply("Yes", telegram.lastMessage)).toMatch(
-      /^Which workspace.*\/tell app-\d Yes or \/tell app-\d Yes/,
+    expect(await reply("Use the one in Frankfurt, for now", telegram.lastMessage)).toMatch(
+      /^Which workspace is that for/,
     );
     expect([woken(), woken("app-3")]).toEqual([null, null]);
+    expect(await reply("app-3", telegram.messages.at(-2))).toBe("Told app-3.");
+    expect([woken(), woken("app-3")]).toEqual([null, expect.stringContaining("Use the one in Frankfurt, for now")]);
   });
 
   test.each([
-    ["another question", ["block", "delete the old one?"], "now waits for something else"],
-    ["nothing", ["unblock"], "that blocker is over"],
-  ])("is not passed on once the agent waits for %s", async (_, command, answer) => {
+    ["another question", ["block", "delete the old one?"], true, "no longer waits for that"],
+    ["a question that no beat has seen", ["block", "delete the old one?"], false, "no longer waits for that"],
+    ["a part of the question", ["block", "which data"], true, "no longer waits for that"],
+    ["nothing", ["unblock"], true, "that blocker is over"],
+  ])("is not passed on once the agent waits for %s", async (_, command, isSeen, answer) => {
     const { workspace, beat, reply, woken } = await blocked();
     await workspace(...command);
-    await beat(MINUTE);
+    if (isSeen) await beat(MINUTE);
     expect(await reply("Yes")).toContain(answer);
     expect(woken()).toBe(null);
   });
@@ -122,6 +139,29 @@ describe("a reply from the phone", () => {
     telegram.chat.say("Go ahead", { replyTo: telegram.lastMessage });
     expect((await beat()).sent[0].text).toContain("A reply cannot help there");
   });
+});
+
+test("agents' mail comes whole and once, however much there is, and also if the state is lost first", async () => {
+  const { box, beat, pulse, workspace } = await claimed();
+  await beat();
+  const posts = [1, 2, 3].map((number) => `Post ${number}: ${"word ".repeat(170)}end`);
+  for (const post of posts) await workspace("post", post, "--to", "owner");
+  expect((await pulse()).sent).toEqual([]);
+  const told = [];
+  for (const isLost of [true, false, true, false]) {
+    if (isLost) rmSync(box.path("state"), { recursive: true });
+    const { message } = await beat();
+    told.push(posts.filter((post) => message.includes(post)).map((post) => post.slice(0, 6)));
+  }
+  expect(told).toEqual([["Post 1"], ["Post 2"], ["Post 3"], []]);
+});
+
+test("a stranger's log line goes to the private chat, and not into piped JSON", async () => {
+  const { app, beat } = await watching();
+  app.pull({ fork: "passer-by/app" }).run("failure", { log: "Error: written by a stranger\n" });
+  const { sent, ...json } = await beat();
+  expect(sent[0].text).toContain("written by a stranger");
+  expect(JSON.stringify(json)).not.toContain("written by a stranger");
 });
 
 describe("the chat's views", () => {

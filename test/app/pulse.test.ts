@@ -1,10 +1,12 @@
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
+import { runPulse } from "../../src/app/pulse/pulse.ts";
 import { chooseQuestions } from "../../src/app/pulse/share.ts";
 import { newRepoPulse } from "../../src/app/pulse/state.ts";
 import { takeLock } from "../../src/system/lock.ts";
 import { DAY, faults, HOUR, MINUTE, SECOND } from "../support/index.ts";
-import { ALL_CLEAR, sounds, watching } from "./watching.ts";
+import { ALL_CLEAR, contextOf, sounds, watching } from "./watching.ts";
 
 async function pulsing(config = {}, env = {}) {
   const world = await watching({ pulse: "1m", ...config }, env);
@@ -55,6 +57,70 @@ test("a pulse looks again before it rings for what has stalled", async () => {
     1,
     [expect.stringContaining("Left")],
   ]);
+});
+
+test("pulses hear GitHub from the first, and after the cache is lost", async () => {
+  const { app, box, beat, pulse } = await watching();
+  await beat();
+  rmSync(box.path("state/cache"), { recursive: true });
+  app.run("failure");
+  expect((await pulse()).sent).toMatchObject([{ silent: false, text: expect.not.stringContaining("Resolved") }]);
+});
+
+test("what is fixed and back between two messages sounds again", async () => {
+  const { app, pulse } = await pulsing();
+  const issue = app.issue();
+  const relabel = (index) => Object.assign(issue, { labels: index % 2 ? [] : ["blocked"] }).touch() && pulse();
+  expect(await sounds(3, relabel)).toEqual([true, false, true]);
+});
+
+test("a pulse's sound does not put off the reminder of what it leaves out", async () => {
+  const { app, pulse } = await pulsing({ every: "2h" });
+  app.run("failure");
+  await pulse();
+  await pulse(3 * HOUR);
+  app.issue({ labels: ["blocked"] });
+  expect((await pulse()).sounded).toBe(true);
+  expect((await pulse(2 * HOUR)).sent).toMatchObject([{ silent: false, text: expect.stringContaining("Reminder") }]);
+});
+
+test("a confirmation that is lost does not ring each minute, and a refusal is tried again at once", async () => {
+  const { app, pulse, telegram } = await pulsing();
+  app.run("failure");
+  telegram.fail(faults.reply({ status: 403, body: '{"ok":false}' }), { times: 1 });
+  telegram.fail(faults.lostReply, { times: 1 });
+  expect(await sounds(4, () => pulse())).toEqual([false, true, false, false]);
+  expect(await pulse(10 * MINUTE)).toMatchObject({ delivery: "sent", sounded: true });
+});
+
+test.each([
+  [
+    "a cache that cannot be written",
+    ({ box }) => rmSync(box.path("state/cache"), { recursive: true }) ?? box.write("state/cache", ""),
+    0,
+  ],
+  [
+    "a wrong address and new repositories",
+    ({ box, configure }) => configure({ repos: ["acme/*"] }) ?? Object.assign(box.env, { GITHUB_API_URL: "nowhere" }),
+    1,
+  ],
+])("%s does not bring a message on each pulse", async (_, spoil, messages) => {
+  const world = await pulsing();
+  spoil(world);
+  await sounds(4, () => world.pulse());
+  expect(world.telegram.messages).toHaveLength(1 + messages);
+});
+
+test("on a terminal, a config that is gone is a fault too", async () => {
+  const { app, box, pulse } = await pulsing();
+  app.run("failure");
+  await pulse();
+  rmSync(box.path("config.yaml"));
+  box.clock.advance(30 * MINUTE);
+  const context = contextOf(box);
+  const cwd = await box.clone("site", "https://github.com/acme/site.git");
+  const { json } = await runPulse({ ...context, cwd, observer: { ...context.observer, isPerson: true } });
+  expect(json).toMatchObject({ status: "alert", dropped: [], message: expect.stringContaining("is gone") });
 });
 
 test("an outage is left to the beats, and what it hid is found after it", async () => {

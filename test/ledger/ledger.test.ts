@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { endedMutes } from "../../src/ledger/mutes.ts";
+import { dropped } from "../../src/ledger/types.ts";
 import { withoutMemory } from "../../src/ledger/unsaved.ts";
 import { DAY, HOUR, MINUTE } from "../../src/system/duration.ts";
 import { BAD_TOKEN, Beats, finding, inspection, OUTAGE, REMIND_AFTER, START } from "./build.ts";
@@ -193,6 +194,30 @@ describe("scope", () => {
     beats.next(red);
     expect(describeReport(beats.next([{ ...red[0], repo: "Acme/App" }]))).toBe("alert open");
   });
+});
+
+test("a pulse ends no fault of this machine, which it may not have looked at", () => {
+  const beats = new Beats();
+  const agents = (cause) => [inspection([], cause, { check: "blockers", repo: null, part: "claude" })];
+  beats.next(agents(OUTAGE));
+  beats.next(agents(null), { coverage: "pulse", after: MINUTE });
+  expect(describeReport(beats.next(agents(OUTAGE)))).toBe("incomplete new 🔔");
+});
+
+test.each([
+  ["stays open, and unchecked", null, "alert open open"],
+  ["is dropped silently once it has sounded", dropped("too old", { isOwedSound: true }), "clear dropped"],
+])("a finding that goes missing without a fix %s", (_, ending, expected) => {
+  const beats = new Beats();
+  beats.next(red);
+  expect(describeReport(beats.next([{ ...inspection(), endOf: () => ending }]))).toBe(expected);
+});
+
+test("a failure that gets too old before it has sounded does so as it is dropped", () => {
+  const beats = new Beats();
+  beats.next(red, { delivered: false });
+  const tooOld = [{ ...inspection(), endOf: () => dropped("too old", { isOwedSound: true }) }];
+  expect(describeReport(beats.next(tooOld))).toBe("clear dropped 🔔");
 });
 
 test("ids are short, and differ even where their hashes collide", () => {

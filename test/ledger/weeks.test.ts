@@ -178,8 +178,8 @@ class Week {
     this.owed.clear();
     for (const { finding, ended, mute } of report.findings) {
       this.listedMarks.add(finding.marks[0]);
-      if (ended !== null || mute || !this.mustSound(finding.key)) continue;
       const seen = this.seen.get(finding.key);
+      if (ended !== null || mute || !(this.heardMarks.has(seen.mark) || this.mustSound(finding.key))) continue;
       this.tally.looped += Number(seen.pushes >= 5 && this.now - seen.pushedAt < GRACE);
       this.heardMarks.add(seen.mark);
       seen.pushes = 0;

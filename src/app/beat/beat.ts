@@ -9,7 +9,7 @@ import { type Layout, layOut } from "../../report/layout.ts";
 import { anySignal } from "../../system/signals.ts";
 import type { Context } from "../context.ts";
 import type { Runtime } from "../runtime.ts";
-import { deliver } from "./deliver.ts";
+import { chatView, deliver } from "./deliver.ts";
 import { followUp } from "./follow-up.ts";
 import { blind, gatheringDeadline, type Look, look } from "./look.ts";
 import { waitForNetwork } from "./network.ts";
@@ -69,11 +69,16 @@ export function ledgerFor({ home, channel }: Pick<Runtime, "home" | "channel">):
   return channel.name === "terminal" ? stored : forChannel(stored);
 }
 
-function resultOf({ config, observer }: Runtime, report: Report, receipt: Receipt, fault: unknown): BeatResult {
+function resultOf(run: Runtime, report: Report, receipt: Receipt, fault: unknown): BeatResult {
+  const { config, observer, channel } = run;
   const { isPerson } = observer;
   const view = { now: report.now, zone: config.timezone, tappable: false, brief: false };
+  // An agent may read the JSON, so its copy of the message goes without a stranger's log lines.
+  const chat = chatView(run, report.now);
+  const mustHide = !isPerson && chat.details && report.findings.some(({ finding }) => finding.target.byStranger);
+  const message = mustHide ? channel.render(layOut(report, { ...chat, details: "trusted" })) : receipt.text;
   return {
-    json: beatJson(report, receipt.delivery, receipt.text, { untrusted: isPerson }),
+    json: beatJson(report, receipt.delivery, message, { untrusted: isPerson }),
     layout: layOut(report, { ...view, details: isPerson || "trusted" }),
     changed: report.changed,
     unsent: receipt.delivery === "sent" ? null : receipt.why,

@@ -22,6 +22,11 @@ export async function followUp(
   const isPinged = isWhole(observation) && receipt.delivery !== "off";
   const pingFault = isPinged ? await ping(run, receipt.delivery !== "failed") : null;
   if (pingFault) run.log(pingFault);
+  const lastMail = report.mail.at(-1);
+  if (lastMail && receipt.delivery === "sent") {
+    const { noteMailed } = await import("../../workspace/mail.ts");
+    noteMailed(run.home, lastMail.id, run.now());
+  }
   if (fault) return;
 
   if (ledger.findings.some(({ finding }) => finding.holder)) {
@@ -34,7 +39,7 @@ export async function followUp(
   }
   if (hasPulses && isWhole(observation)) {
     const { preparePulses } = await import("../pulse/prepare.ts");
-    await preparePulses(run, ledger, report);
+    await preparePulses(run, ledger, report.now);
   }
   const news = report.findings.filter((item) => item.reason === "new");
   // The note is meant to be silent, which Slack cannot do.

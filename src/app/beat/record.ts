@@ -1,15 +1,16 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import type { Receipt } from "../../channels/types.ts";
 import { saveLastGood } from "../../config/last-good.ts";
+import type { Config } from "../../config/schema.ts";
 import { acknowledge } from "../../ledger/acknowledge.ts";
-import { noteGap, recordBeat } from "../../ledger/history.ts";
+import { digestOf, noteGap, recordBeat } from "../../ledger/history.ts";
 import type { Delivery, Ledger } from "../../ledger/ledger.ts";
 import { endedMutes, loadMutes, removeMute } from "../../ledger/mutes.ts";
 import { observe } from "../../ledger/observe.ts";
 import { partToSend, type Report, reportOf } from "../../ledger/report.ts";
 import { saveLedger } from "../../ledger/store.ts";
 import { isWhole } from "../../ledger/types.ts";
-import { withoutMemory } from "../../ledger/unsaved.ts";
+import { unsavedMark, withoutMemory } from "../../ledger/unsaved.ts";
 import { errorCode, errorMessage } from "../../system/errors.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Look } from "./look.ts";
@@ -43,7 +44,10 @@ export async function recordLook(
   });
   if (dryRun) return { ledger, report };
 
-  const diskFault = tryWriting(() => saveLedger(home, withBeat(ledger, report, "failed")));
+  const diskFault = tryWriting(() => saveLedger(home, withBeat(config, ledger, report, "failed")));
+  tryWriting(() =>
+    diskFault ? writeFileSync(unsavedMark(home), "", { mode: 0o600 }) : rmSync(unsavedMark(home), { force: true }),
+  );
   if (config.repos && !seen.fault) tryWriting(() => saveLastGood(home, config));
   for (const { id } of endedMutes(mutes, ledger, now)) tryWriting(() => removeMute(home.mutes, id));
   if (!diskFault) return { ledger, report };
@@ -64,20 +68,21 @@ async function withWorkspaces({ home }: Runtime, ledger: Ledger, now: number): P
 }
 
 /** Enters what became of the message. */
-export function recordDelivery({ home }: Runtime, ledger: Ledger, report: Report, receipt: Receipt): Ledger {
+export function recordDelivery({ home, config }: Runtime, ledger: Ledger, report: Report, receipt: Receipt): Ledger {
   // Printing counts as telling, unless this home has a channel and only this shell lacks the variables.
   const isPrintEnough = receipt.delivery === "off" && ledger.audience === "terminal";
   let settled = receipt.delivery === "sent" || isPrintEnough ? acknowledge(ledger, partToSend(report)) : ledger;
   if (receipt.delivery === "sent") settled = { ...settled, quietMessage: receipt.quietMessage ?? null };
+  else if (receipt.mayHaveArrived) settled = { ...settled, lastUnconfirmed: report.now };
   // If this fails the news is told again, and the next message names the disk.
-  settled = withBeat(settled, report, receipt.delivery);
+  settled = withBeat(config, settled, report, receipt.delivery);
   tryWriting(() => saveLedger(home, settled));
   return settled;
 }
 
-function withBeat(ledger: Ledger, { now, status, observation }: Report, delivery: Delivery): Ledger {
+function withBeat({ repos }: Config, ledger: Ledger, { now, status, observation }: Report, delivery: Delivery): Ledger {
   if (!isWhole(observation)) return ledger;
-  return recordBeat(ledger, { at: now, status, delivery, repos: observation.repos.length });
+  return recordBeat(ledger, { at: now, status, delivery, repos: observation.repos.length, watched: digestOf(repos) });
 }
 
 /** Gives why the write failed, if it did. */

@@ -3,14 +3,20 @@ import { wakeAgents } from "../../agents/wake.ts";
 import type { IncomingMessage } from "../../channels/telegram/updates.ts";
 import { KINDS, NOUNS } from "../../ledger/kinds.ts";
 import type { FindingItem } from "../../ledger/report.ts";
-import { shorten, someOf } from "../../system/text.ts";
+import { oneLine, shorten, someOf } from "../../system/text.ts";
 import { Board } from "../../workspace/board.ts";
 import { tellWorkspace } from "../../workspace/tell.ts";
 import type { Runtime } from "../runtime.ts";
 import { snapshot } from "../snapshot.ts";
+import { isShownIn, standingMark } from "./asked.ts";
 
-const HANDLE = /\/(?:un)?mute_(\w+)/g;
-const BLOCKED_WORKSPACE = /^🚧 workspace /mu;
+/** An id beside a finding in a report, or at the head of its `/show`. */
+const HANDLE = /(?:\/(?:un)?mute_|^\[)(\w+)/g;
+const BLOCKED_WORKSPACE = /^🚧 workspace /gmu;
+/** The question quotes the answer, so that the reply to it brings that back. */
+const WHICH = "Which workspace is that for?";
+const QUOTED_ANSWER = /^Which workspace is that for\? .*\n» (.+)$/gm;
+const LONGEST_QUOTE = 1000;
 /** Agents act on what their owner says, and a group has other members. */
 const ONLY_PRIVATE = "works only in a private chat.";
 
@@ -25,30 +31,33 @@ export async function answerBlocker(
 ): Promise<string | null> {
   const report = message.replyTo?.text ?? "";
   const ids = [...report.matchAll(HANDLE)].map(([, id]) => id);
-  const blockers = snapshot(run).findings.filter(
-    ({ id, finding }) => ids.includes(id) && KINDS[finding.kind].noun === NOUNS.blocker,
-  );
-  const agents = blockers.filter(({ finding }) => finding.target.workspace);
-  const shown = report.split("\n").filter((line) => BLOCKED_WORKSPACE.test(line)).length;
-  if (blockers.length === 0 && shown === 0) return null;
+  const isBlocker = ({ id, finding }: FindingItem) => ids.includes(id) && KINDS[finding.kind].noun === NOUNS.blocker;
+  const blockers = snapshot(run).findings.filter(isBlocker);
+  const shown = report.match(BLOCKED_WORKSPACE)?.length ?? 0;
+  const quoted = [...report.matchAll(QUOTED_ANSWER)].at(-1)?.[1];
+  if (blockers.length === 0 && shown === 0 && !quoted) return null;
   if (!isPrivate) return `Nothing was told: answering an agent ${ONLY_PRIVATE}`;
   if (message.editedAt) return "An edit does not reach the agent. Send it as a new reply.";
   if (!message.text) return "Nothing was told: only text reaches an agent.";
+  if (quoted && blockers.length === 0) return tellByName(run, message.text.trim(), quoted, message, isPrivate);
 
+  const agents = blockers.filter(({ finding }) => finding.target.workspace);
   const names = [...new Set(agents.map(({ finding }) => finding.target.workspace?.name ?? ""))];
   const [first] = agents.toSorted((one, other) => Number(isBeyondReply(one)) - Number(isBeyondReply(other)));
   if (!first && shown === 0) return "A reply cannot help there: that blocker is settled on GitHub, behind its link.";
   if (!first) return "Nothing was told: that blocker is over. To write to its agent anyway: /tell <workspace> <text>";
   // Another may have been blocked when the report was sent, and the reply be meant for that one.
-  if (names.length > 1 || shown > agents.length) {
-    const ways = names.map((name) => `/tell ${name.replaceAll(" ", "-")} ${shorten(message.text, 20)}`);
-    return `Which workspace is that for? Nothing was told yet. Send ${ways.join(" or ")}`;
-  }
-  const { target, detail, marks } = first.finding;
-  if (!first.mute && !report.includes(detail)) {
-    return `Nothing was told: ${names[0]} now waits for something else. Reply to the newest message about it.`;
-  }
-  return replyEffect(first.finding) ?? tell(run, { id: target.workspace?.id ?? "" }, message, message.text, marks[0]);
+  if (names.length > 1 || shown > agents.length) return askWhich(names, message.text);
+  const { finding } = first;
+  const about = isShownIn(report, finding) ? standingMark(run.home, finding) : null;
+  if (!about) return `Nothing was told: ${names[0]} no longer waits for that. Reply to the newest message about it.`;
+  return replyEffect(finding) ?? tell(run, { id: finding.target.workspace?.id ?? "" }, message, message.text, about);
+}
+
+function askWhich(names: string[], answer: string): string {
+  const byCommand = `/tell ${names[0]?.replaceAll(" ", "-")} <your answer>`;
+  if (answer.length > LONGEST_QUOTE) return `${WHICH} Nothing was told yet: ${someOf(names, 10)}. Send ${byCommand}`;
+  return `${WHICH} Reply with its name (${someOf(names, 10)}), or send ${byCommand}\n» ${oneLine(answer)}`;
 }
 
 /** `/tell <name> <text>` */

@@ -24,11 +24,11 @@ export function assign(home: Home, ledger: Ledger, now: number): Ledger {
 }
 
 /** The news that its agent has yet to get. For an agent each failed run is news, and not only the first of a streak. */
-export function unhanded({ scope, finding, handed = [] }: FindingEntry): string[] {
+export function unhanded({ scope, finding, newsAt, handed = [] }: FindingEntry): string[] {
   const { holder, kind, marks, url } = finding;
   const needsPerson = kind === "obstacle" && scope.check === "ci";
   if (!holder || needsPerson) return [];
-  const pieces = marks.map((mark) => `${holder.id} ${mark}${scope.check === "ci" ? ` ${url}` : ""}`);
+  const pieces = marks.map((mark) => `${holder.id} ${mark} ${newsAt[mark]}${scope.check === "ci" ? ` ${url}` : ""}`);
   return pieces.filter((piece) => !handed.includes(piece));
 }
 

@@ -1,30 +1,25 @@
 import pLimit from "p-limit";
 import { lastUpdate } from "../../github/changes.ts";
-import { isOpen, type Ledger } from "../../ledger/ledger.ts";
-import type { Report } from "../../ledger/report.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
 import { explain } from "../../system/errors.ts";
 import type { Runtime } from "../runtime.ts";
-import { knownRuns, openGitHub } from "./known.ts";
+import { knownRuns, openGitHub, watchedRepos } from "./known.ts";
 import { AT_ONCE, mostActive } from "./share.ts";
-import { loadPulseState, newRepoPulse, type RepoPulse, savePulseState } from "./state.ts";
+import { loadPulseState, savePulseState } from "./state.ts";
 
 /** After a whole beat: notes how things stand, so that the pulses which follow can ask what changed. Never throws. */
-export async function preparePulses(run: Runtime, { causes }: Ledger, { observation, now }: Report): Promise<void> {
+export async function preparePulses(run: Runtime, ledger: Ledger, now: number): Promise<void> {
   try {
     const state = loadPulseState(run.home);
     const { github, cache } = openGitHub(run, run.signal);
-    // Asking each minute with a refused token would lock the user out.
-    const stopped = causes.filter((entry) => isOpen(entry) && entry.scope.check === "ci" && !entry.cause.hidesOnly);
-    const barred = new Set(stopped.filter(({ cause }) => cause.needsUser).map(({ scope }) => scope.repo));
-    const repos = observation.repos
-      .filter((name) => !barred.has(name))
-      .map((name): [string, RepoPulse] => {
-        const last = state.repos[name] ?? newRepoPulse();
-        return [
-          name,
-          { ...last, isChanged: false, activeAt: Math.max(last.activeAt, knownRuns(cache, name)?.activeAt ?? 0) },
-        ];
+    state.repos = watchedRepos(run, ledger, state.repos);
+    const repos = Object.entries(state.repos);
+    for (const [name, repo] of repos) {
+      Object.assign(repo, {
+        isChanged: false,
+        activeAt: Math.max(repo.activeAt, knownRuns(cache, name)?.activeAt ?? 0),
       });
+    }
     const asked = mostActive(repos);
     for (const entry of repos) if (!asked.includes(entry)) entry[1].etag = undefined;
     await pLimit(AT_ONCE).map(asked, async ([name, repo]) => {
@@ -35,8 +30,8 @@ export async function preparePulses(run: Runtime, { causes }: Ledger, { observat
       const isChanged = at > now + (github.now() - run.now());
       Object.assign(repo, { etag: change.etag, activeAt: Math.max(repo.activeAt, at), isChanged });
     });
-    savePulseState(run.home, { ...state, patterns: run.config.repos ?? null, repos: Object.fromEntries(repos) });
+    savePulseState(run.home, state);
   } catch (error) {
-    run.log(`Pulses will not ask GitHub before the next beat: ${explain(error)}`);
+    run.log(`Pulses will ask only about runs until the next beat: ${explain(error)}`);
   }
 }

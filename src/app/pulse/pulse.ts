@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.ts";
+import { digestOf } from "../../ledger/history.ts";
 import { loadLedger } from "../../ledger/store.ts";
 import { EVERYTHING } from "../../ledger/types.ts";
 import { MINUTE } from "../../system/duration.ts";
@@ -8,7 +9,7 @@ import { blind, gatheringDeadline, look } from "../beat/look.ts";
 import { alone, readSetup } from "../beat/setup.ts";
 import type { Context } from "../context.ts";
 import { checkChanges } from "./changes.ts";
-import { canSave, loadPulseState } from "./state.ts";
+import { canSave } from "./state.ts";
 
 export interface PulseOptions {
   /** The time between pulses, where the config names none. */
@@ -20,7 +21,9 @@ export interface PulseOptions {
 }
 
 /** A whole beat if one is due, else a pulse. Null where it did nothing, as while another is running. */
-export async function runPulse(context: Context, options: PulseOptions = {}): Promise<BeatResult | null> {
+export async function runPulse(caller: Context, options: PulseOptions = {}): Promise<BeatResult | null> {
+  // Even on a terminal, pulses run with nobody watching.
+  const context = { ...caller, observer: { ...caller.observer, isPerson: false, progress() {} } };
   const { config, fault } = readSetup(context, []);
   const { dryRun = false, isLocal = false, stop } = options;
   const interval = config.pulse ?? options.every ?? MINUTE;
@@ -50,10 +53,12 @@ export async function runPulse(context: Context, options: PulseOptions = {}): Pr
   });
 }
 
-/** By the time since the last, so that a sleep, daylight saving or a clock that was set either way gives one beat. */
+/**
+ * By the time since the last, so that a sleep, daylight saving or a clock that was set either way gives one beat.
+ * A change to `repos` gives one too.
+ */
 function isBeatDue({ home, now }: Context, { every, repos }: Config, interval: number): boolean {
   const last = loadLedger(home).beats.at(-1);
   if (!last || last.at > now() + MINUTE || now() - last.at >= every - Math.min(interval, every) / 2) return true;
-  const { patterns } = loadPulseState(home);
-  return repos !== undefined && patterns !== null && patterns.join() !== repos.join();
+  return repos !== undefined && last.watched !== digestOf(repos);
 }

@@ -57,7 +57,12 @@ async function deliver({ config, secrets }: ChannelSetup, chat: Chat, parcel: Pa
     return await send(chat, parcel, { ...message, text: text + stamp }, rewritable);
   } catch (error) {
     if (!(error instanceof TelegramError)) throw error;
-    return { delivery: "failed", text, why: secrets.redact(error.message) };
+    return {
+      delivery: "failed",
+      text,
+      why: secrets.redact(error.message),
+      mayHaveArrived: error.failure.mayHaveArrived,
+    };
   }
 }
 

@@ -50,7 +50,7 @@ async function deliver(webhook: Webhook & ChannelSetup, parcel: Parcel): Promise
     return { delivery: "sent", text };
   } catch (error) {
     if (!(error instanceof ChannelError)) throw error;
-    return { delivery: "failed", text, why: error.message };
+    return { delivery: "failed", text, why: error.message, mayHaveArrived: error.failure.mayHaveArrived };
   }
 }
 

@@ -10,8 +10,7 @@ export async function printWatch(shell: Shell): Promise<void> {
   const stopping = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
   let lastFault: string | null = null;
-  // A progress line would flicker on every pulse.
-  for await (const turn of watch({ ...shell, observer: { ...shell.observer, progress() {} } }, stopping.signal)) {
+  for await (const turn of watch(shell, stopping.signal)) {
     const fault = faultOf(turn);
     if (fault && fault !== lastFault) terminal.warn(printable(`heartbeat: ${fault}`));
     lastFault = fault;
