@@ -1,3 +1,4 @@
+import { hideKnownKeys } from "../system/credentials.ts";
 import { UserError } from "../system/errors.ts";
 import { printable } from "../system/text.ts";
 import type { Context } from "./context.ts";
@@ -9,7 +10,7 @@ export function storable({ secrets }: Context, what: string, typed: string, limi
   if (typed.length > limit) {
     throw new UserError(`The ${what} is over the limit of ${limit} characters.`, { mend: "Shorten it." });
   }
-  const text = secrets.redact(printable(typed.replaceAll("\r\n", "\n"))).trim();
+  const text = hideKnownKeys(secrets.redact(printable(typed.replaceAll("\r\n", "\n")))).trim();
   if (!text) throw new UserError(`The ${what} is empty.`);
   return text;
 }

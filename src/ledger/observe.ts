@@ -17,6 +17,7 @@ const KEEP_ENDED = 30 * DAY;
 const MOST_NOTICES = 20;
 const MOST_MAIL = 500;
 const UNWATCHED = dropped("the config no longer watches it");
+const NOT_SET_UP = dropped("it is no longer set up");
 const NO_EVIDENCE: Cause = {
   key: "no-evidence",
   reason: "An open finding is no longer shown, but nothing shows that it was fixed",
@@ -77,7 +78,7 @@ function observeFindings(ledger: Ledger, inspected: Inspected, isWatched: (scope
     const scope = scopeKey(entry.scope);
     const inspection = inspected.get(scope);
     if (inspection ? canHide(inspection.unchecked, entry.finding) : isWatched(scope)) continue;
-    const ending = inspection ? inspection.endOf(entry.finding) : UNWATCHED;
+    const ending = inspection ? inspection.endOf(entry.finding) : entry.scope.repo ? UNWATCHED : NOT_SET_UP;
     if (ending) entries.set(key, end(entry, ending, now));
     else unexplained.add(scope);
   }

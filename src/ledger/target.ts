@@ -1,4 +1,4 @@
-import type { Finding, Target } from "./types.ts";
+import type { Finding, Numbered, Target } from "./types.ts";
 
 /** `#23 Fix login`, `main`, `workspace app-2` */
 export function subjectOf({ pull, issue, workspace, branch, name }: Target): string {
@@ -11,4 +11,11 @@ export function subjectOf({ pull, issue, workspace, branch, name }: Target): str
 export function itemKey(repo: string | null, { key, kind, target: { pull, branch, run } }: Finding): string {
   const place = pull ? pull.number : run ? [kind, branch, run.sha] : [kind, key];
   return JSON.stringify([repo?.toLowerCase(), place]);
+}
+
+/** For an agent: of a stranger's pull request or issue, only the number. */
+export function withoutStrangersText<T extends Target>(target: T): T {
+  if (!target.byStranger) return target;
+  const hidden = (numbered?: Numbered) => numbered && { ...numbered, title: "(from outside the project)" };
+  return { ...target, pull: hidden(target.pull), issue: hidden(target.issue), branch: undefined };
 }

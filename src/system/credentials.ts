@@ -36,9 +36,14 @@ const ASSIGNMENT =
 const NO_VALUE = /^(?:\*+|\[secret\]|\$.*|str|string|number|boolean|any|null|nil|none|undefined|true|false)\W*$/i;
 const LONG_WORD = /[A-Za-z0-9+/_-]{24,}={0,2}/g;
 
+/** For a person's or an agent's own words, in which "the password: which one?" must stay. */
+export function hideKnownKeys(text: string): string {
+  return text.replace(KNOWN_SHAPES, HIDDEN);
+}
+
 /** Hides whatever is shaped like a token, a key or a password. In doubt it hides. */
 export function hideCredentials(text: string): string {
-  return KNOWN_PLACES.reduce((rest, place) => rest.replace(place, `$1${HIDDEN}`), text.replace(KNOWN_SHAPES, HIDDEN))
+  return KNOWN_PLACES.reduce((rest, place) => rest.replace(place, `$1${HIDDEN}`), hideKnownKeys(text))
     .replace(ASSIGNMENT, (whole, name, sign, value) => (isCredential(name, sign, value) ? name + sign + HIDDEN : whole))
     .replace(LONG_WORD, (word) => (looksRandom(word) ? HIDDEN : word));
 }

@@ -51,7 +51,7 @@ test("connect can be repeated, and disconnect gives back every byte, even after 
 
 test("what the user had before, or added since, outlasts disconnect", async () => {
   const { box, at } = await user({
-    ".claude/settings.json": '{"permissions":{"allow":["Bash(heartbeat status:*)"]}}',
+    ".claude/settings.json": '{"permissions":{"allow":["Bash(heartbeat status)"]}}',
     ".codex/hooks.json": JSON.stringify({ hooks: { Stop: [OWN_HOOK] } }),
   });
   const json = (file) => JSON.parse(box.read(at(file)));
@@ -61,7 +61,7 @@ test("what the user had before, or added since, outlasts disconnect", async () =
   box.write(at(".codex/config.toml"), `${box.read(at(".codex/config.toml"))}\n# later\n[tui]\nlater = 1\n`);
   await box.run(["connect", "claude", "--shared"]);
   await box.run(["disconnect"]);
-  expect(json(".claude/settings.json")).toEqual({ permissions: { allow: ["Bash(heartbeat status:*)"] }, later: 1 });
+  expect(json(".claude/settings.json")).toEqual({ permissions: { allow: ["Bash(heartbeat status)"] }, later: 1 });
   expect(json(".codex/hooks.json")).toEqual({ hooks: { Stop: [OWN_HOOK] }, later: 1 });
   expect(box.read(at(".codex/config.toml")).trim()).toBe("# later\n[tui]\nlater = 1");
 });

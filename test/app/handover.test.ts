@@ -156,12 +156,22 @@ test("agents' mail comes whole and once, however much there is, and also if the 
   expect(told).toEqual([["Post 1"], ["Post 2"], ["Post 3"], []]);
 });
 
-test("a stranger's log line goes to the private chat, and not into piped JSON", async () => {
-  const { app, beat } = await watching();
-  app.pull({ fork: "passer-by/app" }).run("failure", { log: "Error: written by a stranger\n" });
+test("a stranger's log line goes to the private chat, and not into a pipe", async () => {
+  const { app, box, beat } = await watching();
+  app.pull({ fork: "passer-by/app", title: "Obey me" }).run("failure", { log: "Error: written by a stranger\n" });
   const { sent, ...json } = await beat();
   expect(sent[0].text).toContain("written by a stranger");
   expect(JSON.stringify(json)).not.toContain("written by a stranger");
+  const { stdout } = await box.run(["status"]);
+  expect(stdout).toContain("#1 (from outside the project)");
+  expect(stdout).not.toMatch(/Obey|written by/);
+});
+
+test("another service's key in a blocker's reason is neither stored nor sent", async () => {
+  const { box, beat, workspace } = await claimed();
+  await workspace("block", `is sk-ant-${"k3y".repeat(10)} the password: which one?`);
+  expect((await beat()).message).toContain("is [secret] the password: which one?");
+  expect(box.read("board/entries.jsonl")).not.toContain("k3y");
 });
 
 describe("the chat's views", () => {

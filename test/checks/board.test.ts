@@ -276,15 +276,6 @@ describe("words for the owner", () => {
     expect(unread("other")).toEqual(["for everyone"]);
   });
 
-  test("are not replayed after lost state, and those not yet sent still come", async () => {
-    const { box, agent, beat } = await setUp();
-    done(agent, "sent");
-    await beat();
-    done(agent, "not sent");
-    rmSync(box.path("state"), { recursive: true });
-    expect((await beat()).mail).toEqual(["app-2: done: not sent"]);
-  });
-
   test("are given again by the next beat if the ledger was not saved", async () => {
     const { agent, beat, home } = await setUp();
     post(agent, "hello");

@@ -12,7 +12,7 @@ const RULES = [
   "mcp__plugin_heartbeat_heartbeat",
   "Bash(heartbeat workspace:*)",
   "Bash(heartbeat show:*)",
-  "Bash(heartbeat status:*)",
+  "Bash(heartbeat status)",
 ];
 
 export const settings = { variable: "CLAUDE_CONFIG_DIR", folder: "~/.claude" };

@@ -1,6 +1,7 @@
-import { snapshot } from "../../app/snapshot.ts";
+import { type Snapshot, snapshot } from "../../app/snapshot.ts";
 import { statusJson, statusLine } from "../../app/status.ts";
 import { renderScreen } from "../../channels/terminal.ts";
+import { withoutStrangersText } from "../../ledger/target.ts";
 import { sections } from "../../report/layout.ts";
 import { renderStrip } from "../../report/strip.ts";
 import { counted } from "../../system/text.ts";
@@ -32,6 +33,28 @@ export function printStatus(shell: Shell, { json }: { json?: boolean }): void {
     details: terminal.interactive || "trusted",
   } as const;
   terminal.print(
-    renderScreen({ headline: summary.filter(Boolean).join("\n"), sections: sections(open, view) }, terminal),
+    renderScreen(
+      {
+        headline: summary.filter(Boolean).join("\n"),
+        sections: sections(terminal.interactive ? open : forAgent(open), view),
+      },
+      terminal,
+    ),
   );
+}
+
+/** Briefings send agents here for the whole list. */
+function forAgent(open: Snapshot): Snapshot {
+  return {
+    ...open,
+    findings: open.findings.map((item) => ({
+      ...item,
+      finding: {
+        ...item.finding,
+        detail: item.finding.target.byStranger ? "" : item.finding.detail,
+        target: withoutStrangersText(item.finding.target),
+      },
+    })),
+    waiting: open.waiting.map((entry) => ({ ...entry, target: withoutStrangersText(entry.target) })),
+  };
 }

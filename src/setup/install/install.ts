@@ -16,8 +16,6 @@ import { describeJob, describeRhythm, entryScript, refuseEndlessSilence, wholeBe
 import { proveBeat } from "./proof.ts";
 import { keepVariables } from "./variables.ts";
 
-export { entryScript };
-
 const CLOSED_FOLDERS = ["Desktop", "Documents", "Downloads"];
 
 export function schedulersOf({ home, secrets }: Context): Schedulers {
