@@ -166,7 +166,9 @@ test("a failure that a token can no longer see is not resolved when the cache is
   rmSync(box.path("state/cache/github.json"));
   expect((await next()).json).toMatchObject({ findings: [{ id }], resolved: [] });
   app.run("success", { commit: app.push() });
-  expect((await next()).json).toMatchObject({ status: "clear", resolved: [{ id }] });
+  app.run("success", { workflow: "Lint" });
+  // The token cannot tell whether that app ran on the new commit, so there is no ✅.
+  expect((await next()).json).toMatchObject({ status: "clear", resolved: [], dropped: [{ id }] });
 });
 
 test("a hang ends at the deadline, with the rest reported", async () => {
