@@ -21,6 +21,15 @@ test("the guard refuses a host that is not loopback, in workers and in the sandb
   expect((await node(box, script)).stderr).toContain("only connect to loopback");
 });
 
+// The guard does not know this spelling of the sandbox's own address, so it stands for any other host.
+test.each(["http", "https"])("the guard holds for the command's own client, over %s", async (scheme) => {
+  const box = await sandbox({ config: { repos: [] } });
+  const env = { HEARTBEAT_PING_URL: `${scheme}://[::ffff:127.0.0.1]:${box.healthchecks.port}/ping` };
+  const { stderr } = await box.check([], { env });
+  expect(stderr + box.read("heartbeat.log")).toContain("ENETUNREACH");
+  expect(box.healthchecks.requests).toEqual([]);
+});
+
 test("the user's own programs are out of reach", async () => {
   const box = await sandbox();
   box.program("claude", "echo stand-in");
@@ -56,8 +65,9 @@ test("a process can be killed at each write and request", async () => {
   const box = await sandbox();
   const script = `
     import { renameSync, writeFileSync } from "node:fs";
+    import { get } from "node:http";
     writeFileSync("draft", "text");
-    await fetch("${box.healthchecks.url}/ping");
+    await new Promise((resolve) => get("${box.healthchecks.url}/ping", (reply) => reply.resume().on("end", resolve)));
     renameSync("draft", "final");`;
   const results = [];
   for (const killAtStep of [1, 2, 3, 4, 5, 6]) results.push(await node(box, script, { killAtStep }));
@@ -69,4 +79,5 @@ test("a process can be killed at each write and request", async () => {
     ["SIGKILL", "Killed before rename draft"],
     [null, ""],
   ]);
+  expect(box.healthchecks.requests, "from the three runs that got as far").toHaveLength(3);
 });

@@ -19,6 +19,8 @@ import { type Result, type Running, startProcess } from "./process.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = join(PROJECT, "bin/heartbeat.js");
+/** CommonJS, like the binary: one ES module would make every process start Node's slower loader. */
+const PRELOADS = join(PROJECT, "test/support/preloads");
 
 /** All that is on the sandbox's PATH besides Node: never gh, crontab, systemctl, launchctl or claude. */
 const TOOLS = "sh bash env git cat cp rm mv mkdir touch ls sleep printf echo true false head tail grep sed tr yes ps id"
@@ -183,7 +185,7 @@ export class Sandbox {
     return {
       NODE_OPTIONS: preloads
         .filter(Boolean)
-        .map((name) => `--import=${new URL(`preloads/${name}.js`, import.meta.url)}`)
+        .map((name) => `--require=${JSON.stringify(join(PRELOADS, `${name}.js`))}`)
         .join(" "),
       SANDBOX_CLOCK_OFFSET: String(offset),
       SANDBOX_DISK: disk,

@@ -1,9 +1,11 @@
-// Runs in every vitest worker: no test can reach another host, the real home folder or the user's secrets.
+// Runs before every test file: no test can reach another host, the real home folder or the user's secrets.
 import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
-import "./preloads/guard.js";
+
+createRequire(import.meta.url)("./preloads/guard.js");
 
 const home = mkdtempSync(join(tmpdir(), "heartbeat-home-"));
 
@@ -12,5 +14,7 @@ for (const name of Object.keys(process.env)) {
     delete process.env[name];
 }
 process.env.HOME = home;
+// As in the sandbox, for operations that run in this process.
+process.env.TZ = "UTC";
 
 afterAll(() => rmSync(home, { recursive: true, force: true }));

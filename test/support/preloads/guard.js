@@ -1,7 +1,7 @@
 // Refuses every connection that would leave the machine, before its name is even looked up.
-import { Socket } from "node:net";
+const { Socket } = require("node:net");
 
-export const isLoopback = (host) => /^(localhost|127(\.\d+){3}|::1)$/.test(host);
+const isLoopback = (host) => /^(localhost|127(\.\d+){3}|::1)$/.test(host);
 
 function hostOf([first, second]) {
   // `net.connect` passes its arguments on as one array.

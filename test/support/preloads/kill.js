@@ -1,8 +1,9 @@
 // Kills the process at step SANDBOX_KILL_AT_STEP, counted from 1. A step is the moment before a change to the disk,
-// the middle of a `writeFile`, the moment before an HTTP request, or the moment its reply arrives.
-import { subscribe } from "node:diagnostics_channel";
-import { writeSync } from "node:fs";
-import { interceptWrites, openWithoutWriting } from "./writes.js";
+// the middle of a `writeFile`, the moment before a request of node:http, or the moment its reply arrives.
+const { subscribe } = require("node:diagnostics_channel");
+const { writeSync } = require("node:fs");
+const { ClientRequest } = require("node:http");
+const { interceptWrites, openWithoutWriting } = require("./writes.js");
 
 let stepsLeft = Number(process.env.SANDBOX_KILL_AT_STEP);
 delete process.env.SANDBOX_KILL_AT_STEP;
@@ -14,11 +15,17 @@ function step(name, lastAct = () => {}) {
   process.kill(process.pid, "SIGKILL");
 }
 
-const endOfPath = ({ request }) => request.path.split("?")[0].split("/").at(-1);
+const endOfPath = (request) => request.path.split("?")[0].split("/").at(-1);
 
-subscribe("http.client.request.start", (event) => step(`before asking ${endOfPath(event)}`));
-subscribe("http.client.response.finish", (event) => step(`at the reply to ${endOfPath(event)}`));
-await interceptWrites((operation, parameters) => {
+// Node's own event for the start of a request comes only once it has been written.
+ClientRequest.prototype.end = new Proxy(ClientRequest.prototype.end, {
+  apply(end, request, parameters) {
+    step(`before asking ${endOfPath(request)}`);
+    return Reflect.apply(end, request, parameters);
+  },
+});
+subscribe("http.client.response.finish", ({ request }) => step(`at the reply to ${endOfPath(request)}`));
+interceptWrites((operation, parameters) => {
   step(`before ${operation} ${parameters[0]}`);
   if (operation === "writeFile")
     step(`inside writeFile ${parameters[0]}`, () => openWithoutWriting(operation, parameters));

@@ -1,16 +1,15 @@
-import fs from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
+const fs = require("node:fs");
+const { syncBuiltinESMExports } = require("node:module");
 
-export const DATA_WRITES = ["write", "writev", "writeFile", "appendFile", "copyFile"];
+const DATA_WRITES = ["write", "writev", "writeFile", "appendFile", "copyFile"];
 const OTHER_CHANGES = ["open", "mkdir", "mkdtemp", "rename", "link", "symlink", "unlink", "rm", "truncate", "chmod"];
+const CHANGES = [...DATA_WRITES, ...OTHER_CHANGES];
 
 /**
  * Calls `before(operation, parameters)` ahead of every change to the disk, in all of Node's calling styles.
  * If it throws, the change fails with that error.
  */
-export async function interceptWrites(before) {
-  const handle = await fs.promises.open(process.execPath);
-  await handle.close();
+function interceptWrites(before) {
   let isInside = false;
 
   function wrap(owner, name, operation, fail) {
@@ -30,19 +29,25 @@ export async function interceptWrites(before) {
     });
   }
 
-  for (const operation of [...DATA_WRITES, ...OTHER_CHANGES]) {
+  for (const operation of CHANGES) {
     wrap(fs, operation, operation, (error, parameters) => process.nextTick(parameters.at(-1), error));
     wrap(fs.promises, operation, operation, (error) => Promise.reject(error));
-    wrap(Object.getPrototypeOf(handle), operation, operation, (error) => Promise.reject(error));
     wrap(fs, `${operation}Sync`, operation, (error) => {
       throw error;
     });
   }
+  // Node does not export the class of file handles, so each is wrapped as it is opened.
+  const { open } = fs.promises;
+  fs.promises.open = async (...parameters) => {
+    const handle = await open(...parameters);
+    for (const operation of CHANGES) wrap(handle, operation, operation, (error) => Promise.reject(error));
+    return handle;
+  };
   syncBuiltinESMExports();
 }
 
 /** The first half of `writeFile`: the file is there, and empty. */
-export function openWithoutWriting(operation, [path, , options]) {
+function openWithoutWriting(operation, [path, , options]) {
   if (operation === "writeFile" && typeof path !== "number") fs.writeFileSync(path, "", options);
 }
 
@@ -61,3 +66,5 @@ function attempt(action) {
     return error;
   }
 }
+
+module.exports = { DATA_WRITES, interceptWrites, openWithoutWriting };
