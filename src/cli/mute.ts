@@ -5,9 +5,9 @@ import type { Shell } from "./shell.ts";
 export function addMute(program: Command, context: Shell): void {
   program
     .command("mute")
-    .description("silence a finding until it is resolved or has news")
+    .description("silence a finding for a time, or until it is resolved or has news")
     .argument("<id>", "the id in the message, or from heartbeat status")
-    .argument("[duration]", "end the mute sooner, like 4h or 2d")
+    .argument("[duration]", "like 4h or 2d; such a mute holds through news and fixes")
     .addHelpText("after", examples("heartbeat mute k3f9a", "heartbeat mute k3f9a 2d"))
     .action(async (id: string, duration: string | undefined) => {
       const { mute } = await import("../app/mute.ts");

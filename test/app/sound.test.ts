@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { mute } from "../../src/app/mute.ts";
 import { DAY, HOUR, MINUTE } from "../support/index.ts";
-import { contextOf, sounds, watching } from "./watching.ts";
+import { ALL_CLEAR, contextOf, sounds, watching } from "./watching.ts";
 
 const NO_TELEGRAM = { TELEGRAM_BOT_TOKEN: undefined, TELEGRAM_CHAT_ID: undefined };
 
@@ -90,6 +90,36 @@ test("old findings fold into one line, and a fresh one stays in view", async () 
   expect(message).toContain("Hotfix");
   expect(message).not.toContain(" Old");
   expect(findings).toHaveLength(81);
+});
+
+test("a review that is asked of you sounds once, and leaves the all-clear true", async () => {
+  const { app, beat } = await watching({ pulls: { authors: ["somebody-else"] } });
+  await beat();
+  app.pull().requestReview("owner");
+  const { message, sounded, status, waiting } = await beat();
+  expect([message.split("\n")[0], sounded, status]).toEqual([`${ALL_CLEAR} · 1 review asked`, true, "clear"]);
+  expect(waiting).toEqual([
+    {
+      id: expect.any(String),
+      kind: "review",
+      repo: "acme/app",
+      title: "#1 Fix login",
+      url: app.pulls[0].url,
+      since: expect.any(String),
+    },
+  ]);
+  expect((await beat(9 * HOUR)).sounded).toBe(false);
+});
+
+test("a pull request waits to be merged, silently, if it is your own or claimed", async () => {
+  const { app, box, beat } = await watching();
+  for (const author of ["owner", "colleague", "colleague"]) app.pull({ author }).run("success");
+  await box.run(["workspace", "claim", "acme/app#3", "--as", "app-2"]);
+  const { waiting, sounded } = await beat();
+  expect([waiting.map(({ kind, title }) => `${kind} ${title}`).sort(), sounded]).toEqual([
+    ["merge #1 Fix login", "merge #3 Fix login"],
+    false,
+  ]);
 });
 
 test("a gap that spans days names both", async () => {
