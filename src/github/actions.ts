@@ -1,5 +1,6 @@
 import { parseDocument } from "yaml";
 import * as z from "zod";
+import { MINUTE } from "../system/duration.ts";
 import { encodePath, PAGE_SIZE, resource } from "./reader.ts";
 import { timestamp } from "./replies.ts";
 
@@ -90,7 +91,8 @@ const run = z
       attempt: raw.run_attempt,
       workflowId: raw.workflow_id,
       name: raw.name ?? null,
-      path: raw.path,
+      // It can end in the ref that the file was read at.
+      path: raw.path.replace(/(\.ya?ml)@.*/, "$1"),
       event: raw.event,
       branch: raw.head_branch,
       sha: raw.head_sha,
@@ -119,7 +121,7 @@ const workflow = z.object({ id: z.number(), name: z.string(), path: z.string(), 
 
 export type Workflow = z.output<typeof workflow>;
 
-const step = z.object({ name: z.string(), conclusion: z.string().nullable() });
+const step = z.object({ name: z.string(), conclusion: z.string().nullable().default(null) });
 
 const job = step
   .extend({
@@ -152,12 +154,22 @@ const timeoutNotes = z
   .array(z.object({ message: z.string().nullable() }))
   .transform((notes) => notes.map(({ message }) => /exceeded the maximum execution time/.test(message ?? "")));
 
-const deployments = z
-  .array(z.object({ environment: z.object({ name: z.string() }), reviewers: z.array(z.unknown()) }))
-  .transform((all) =>
-    all.map(({ environment, reviewers }) => ({ name: environment.name, needsPerson: reviewers.length > 0 })),
-  )
-  .nullable();
+const environment = z
+  .object({
+    environment: z.object({ name: z.string() }),
+    reviewers: z.array(z.unknown()),
+    current_user_can_approve: z.boolean().default(false),
+    wait_timer: z.number().default(0),
+  })
+  .transform((raw) => ({
+    name: raw.environment.name,
+    needsPerson: raw.reviewers.length > 0 || raw.current_user_can_approve,
+    timer: raw.wait_timer * MINUTE,
+  }));
+
+export type Environment = z.output<typeof environment>;
+
+const deployments = z.array(environment).nullable();
 
 const triggers = z.object({ on: z.object({ schedule: z.array(z.object({ cron: z.string() })) }) });
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { verdictOf } from "./actions.ts";
+import { faults } from "./faults.ts";
 import { encodePath, PAGE_SIZE, resource } from "./reader.ts";
 import { timestamp } from "./replies.ts";
 
@@ -52,8 +53,19 @@ const checkRun = z
     };
   });
 
-const statusPage = z.object({ statuses: z.array(status) }).transform((page) => page.statuses);
-const checkRunPage = z.object({ check_runs: z.array(checkRun) }).transform((page) => page.check_runs);
+/** Only a list that fits on one page can be held to its total. */
+function whole(reports: Report[], total = 0): Report[] {
+  if (total < PAGE_SIZE && reports.length < total) throw faults.partial();
+  return reports;
+}
+
+const counted = z.object({ total_count: z.number().optional() });
+const statusPage = counted
+  .extend({ statuses: z.array(status) })
+  .transform((page) => whole(page.statuses, page.total_count));
+const checkRunPage = counted
+  .extend({ check_runs: z.array(checkRun) })
+  .transform((page) => whole(page.check_runs, page.total_count));
 const statusList = z.array(status);
 const refNames = z.array(z.object({ ref: z.string() })).transform((refs) => refs.map(({ ref }) => ref));
 const branchName = z
@@ -94,6 +106,7 @@ export const commits = {
   /** What a branch is called today: GitHub redirects from its former names. */
   branchName: (name: string) => resource(`/branches/${encodeURIComponent(name)}`, {}, branchName),
   pullOpenedAt: (number: number) => resource(`/pulls/${number}`, {}, opening),
-  closedPullsFrom: (owner: string, branch: string) =>
-    resource("/pulls", { state: "closed", head: `${owner}:${branch}` }, closedPulls),
+  /** The newest first. `head` is `owner:branch`. */
+  closedPulls: (head?: string) =>
+    resource("/pulls", { state: "closed", head, sort: "updated", direction: "desc" }, closedPulls),
 };

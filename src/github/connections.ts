@@ -67,6 +67,7 @@ const pullNode = z.object({
   author,
   authorAssociation: z.string(),
   isDraft: z.boolean(),
+  createdAt: timestamp,
   updatedAt: timestamp,
   baseRefName: z.string(),
   baseRef: z.object({ target: z.object({ oid: z.string(), committedDate: timestamp }) }).nullable(),
@@ -89,7 +90,7 @@ export const openPulls: Connection<PullNode> = {
   on: "Repository",
   field: "pullRequests",
   parameters: () => "states: OPEN",
-  selection: `id number title url ${AUTHOR} authorAssociation isDraft updatedAt
+  selection: `id number title url ${AUTHOR} authorAssociation isDraft createdAt updatedAt
     baseRefName baseRef { target { ... on Commit { oid committedDate } } }
     reviewDecision reviews(first: 1, states: COMMENTED) { totalCount }
     headRefName headRefOid isCrossRepository headRepository { nameWithOwner }

@@ -27,6 +27,7 @@ export interface Pull {
   byStranger: boolean;
   draft: boolean;
   labels: string[];
+  openedAt?: number;
   updatedAt: number;
   branch: string;
   fromFork: boolean;

@@ -304,15 +304,6 @@ describe("a pull request's failure", () => {
     expect(await beat()).toMatchObject({ ...redOn("x"), marks });
   });
 
-  test("ends when its workflow does not run at the new head", async () => {
-    const { repo, beat } = await watching();
-    const pull = repo.pull();
-    pull.run("failure");
-    await beat();
-    pull.push().run("success", { workflow: "Docs" });
-    expect(await beat()).toMatchObject(CLEAR);
-  });
-
   test("ends when the pull request is merged", async () => {
     const { repo, beat } = await watching();
     repo.pull().run("failure");

@@ -67,6 +67,16 @@ const ENDINGS = {
     ({ repo }) => repo.pulls[0].push().run("success", { event: "push", workflow: "Docs" }),
     "its workflow did not run on the next push",
   ],
+  "the pull request's next commit does not run its workflow": [
+    redPull,
+    ({ repo }) => repo.pulls[0].push().run("success", { workflow: "Docs" }),
+    "its workflow did not run on the next push",
+  ],
+  "a release grows old, and its workflow has passed on the next pull request": [
+    (repo) => repo.pull({ branch: "develop" }).merge().run("failure"),
+    ({ repo, clock }) => [repo.pull({ branch: "develop" }).push().run("success"), clock.advance(DAY)],
+    "ci.recent has passed",
+  ],
   "the queue passes": [redQueue, ({ repo }) => repo.queueRun(repo.pulls[0], "success"), "resolved"],
   "a push follows the queue's failure": [redQueue, ({ repo }) => repo.pulls[0].push(), "a push replaced its commit"],
   "the branch is deleted": [redBranch, ({ repo }) => repo.deleteBranch("x"), "resolved"],

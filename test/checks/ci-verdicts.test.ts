@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../support/index.ts";
-import { jobs, loseCache } from "./ci-scene.ts";
+import { answering, endings, jobs, loseCache } from "./ci-scene.ts";
 import { bury, watching } from "./watch.ts";
 
 const FAILED = "CI › unit-tests › Run the suite";
@@ -42,6 +42,18 @@ const FOUND = {
     ),
     "watched main · CI › backend › Run the job",
   ],
+  "one of two jobs that failed together is fixed": [
+    pushes(["failure", { api: "failure", web: "failure" }], ["success", { api: "success", web: "skipped" }]),
+    "watched main · CI › web › Run the job",
+  ],
+  "a failed job is skipped through a dozen other failures and their fix": [
+    pushes(
+      ["failure", { backend: "failure", docs: "success" }],
+      ...Array(12).fill(["failure", { backend: "skipped", docs: "failure" }]),
+      ["success", { backend: "skipped", docs: "success" }],
+    ),
+    "watched main · CI › backend › Run the job",
+  ],
   "a green run skips the matrix that failed": [
     pushes(["failure", { "test (linux)": "failure" }], ["success", { test: "skipped", docs: "success" }]),
     "watched main · CI › test (linux) › Run the job",
@@ -57,6 +69,10 @@ const FOUND = {
   "a pull request's job passes its time limit": [
     (repo) => repo.pull().run("cancelled", { timedOut: true }),
     `pull ${PULL} · ${FAILED} · timed out`,
+  ],
+  "a job that shows no running time passed its time limit": [
+    (repo) => repo.run("cancelled", { jobs: [{ name: "test", outcome: "cancelled", timedOut: true, seconds: 0 }] }),
+    "watched main · CI › test › Run the job · timed out",
   ],
   "main's newest run has gone on for two days, with a failed job": [
     (repo) => repo.run("in_progress", { ago: 2 * DAY, ...jobs({ lint: "failure", test: "in_progress" }) }),
@@ -82,6 +98,26 @@ const FOUND = {
   ],
   "a release fails after the merge": [
     (repo) => afterMerge(repo, "failure"),
+    `release ${PULL} · Release › unit-tests › Run the suite · after the merge`,
+  ],
+  "a release starts in the second of the merge": [
+    (repo) => repo.pull().merge().run("failure"),
+    `release ${PULL} · ${FAILED} · after the merge`,
+  ],
+  "a release times out": [
+    (repo) => repo.pull().merge().run("cancelled", { timedOut: true }),
+    `release ${PULL} · ${FAILED} · timed out · after the merge`,
+  ],
+  "a release fails, and its fork is deleted": [
+    (repo) => afterMerge(repo, "failure", { fork: null }),
+    `release ${PULL} · Release › unit-tests › Run the suite · after the merge`,
+  ],
+  "a release fails, and its branch has its next pull request": [
+    (repo) => [
+      afterMerge(repo, "failure", { branch: "develop" }),
+      later(repo),
+      repo.pull({ branch: "develop" }).push().run("success"),
+    ],
     `release ${PULL} · Release › unit-tests › Run the suite · after the merge`,
   ],
   "a daily schedule last ran 16 days ago": [
@@ -110,6 +146,10 @@ const FOUND = {
   "a branch's deploy waits": [
     (repo) => repo.run("waiting", { branch: "x" }),
     "obstacle x · CI · awaits approval to deploy to production",
+  ],
+  "a deploy that names no reviewer has waited long past its timer": [
+    (repo) => repo.run("waiting", { waitsFor: "timer", ago: 3 * HOUR }),
+    "blocker main · CI · awaits approval to deploy to production",
   ],
   "a pull request's runs await approval": [
     (repo) => [repo.pull().run("action_required"), repo.pulls[0].run("action_required", { workflow: "Lint" })],
@@ -146,6 +186,17 @@ const QUIET = {
     ["success", { backend: "success" }],
     ...Array(6).fill(["success", { backend: "skipped", docs: "success" }]),
   ),
+  "two jobs that failed together passed in a run each": pushes(
+    ["failure", { api: "failure", web: "failure" }],
+    ["success", { api: "success", web: "skipped" }],
+    ["success", { api: "skipped", web: "success" }],
+  ),
+  "the job that failed passed in a run that another job made red": pushes(
+    ["failure", { api: "failure", web: "success" }],
+    ["failure", { api: "success", web: "failure" }],
+    ["success", { api: "skipped", web: "success" }],
+  ),
+  "the green run has no jobs left": pushes(["failure", { api: "failure" }], ["success", {}]),
   "a pull request's green run skips the job that failed": (repo) => {
     repo.pull().run("failure", jobs({ backend: "failure" }));
     repo.pulls[0].push().run("success", jobs({ backend: "skipped", docs: "success" }));
@@ -253,6 +304,68 @@ test("pulls.authors: [Copilot] covers Copilot's red pull request", async () => {
   repo.pull({ author: "copilot-swe-agent[bot]" }).run("failure");
   repo.pull().run("failure");
   expect((await beat()).lines).toEqual([`${PULL} · ${FAILED}`]);
+});
+
+test("a job's fix is remembered until the other failed job has one too", async () => {
+  const { box, repo, beat } = await watching();
+  pushes(["failure", { api: "failure", web: "failure" }], ["success", { api: "success", web: "skipped" }])(repo);
+  await beat();
+  repo.runs[0].deleted = true;
+  loseCache(box);
+  pushes(["success", { api: "skipped", web: "success" }])(repo);
+  expect(endings(await beat())).toEqual(["resolved"]);
+});
+
+test("a failed job is remembered under a long streak of other failures", async () => {
+  const { repo, beat } = await watching();
+  const others = Array(12).fill(["failure", { api: "skipped", web: "failure" }]);
+  pushes(["failure", { api: "failure", web: "success" }], ...others)(repo);
+  await beat();
+  bury(repo, 60);
+  pushes(["success", { api: "skipped", web: "success" }])(repo);
+  expect(await beat()).toMatchObject({ lines: ["main · CI › api › Run the job"], ended: [] });
+});
+
+test("a green run that skipped the failed job is no fix while it is re-run", async () => {
+  const { repo, beat } = await watching();
+  pushes(["failure", { api: "failure" }], ["success", { changes: "success", api: "skipped" }])(repo);
+  const { marks } = await beat();
+  const green = repo.runs[0].rerun("in_progress");
+  const { jobs: first } = green.options;
+  green.jobsOf = (attempt) => (attempt === 1 ? first : [{ name: "changes", outcome: "in_progress" }]);
+  expect(await beat()).toMatchObject({ marks, ended: [] });
+});
+
+test("a schedule missed no turns while its workflow was disabled", async () => {
+  const { repo, clock, beat } = await watching();
+  scheduled(repo, 16);
+  repo.workflow("CI", { state: "disabled_manually" });
+  await beat();
+  repo.workflow("CI", { state: "active" });
+  expect((await beat()).findings).toEqual([]);
+  clock.advance(4 * DAY);
+  expect((await beat()).findings).toHaveLength(1);
+});
+
+test("a stopped schedule is found where its runs name their file with a ref", async () => {
+  const { repo, beat } = await watching();
+  const workflow = repo.workflow("CI", { cron: "17 3 * * *" });
+  const withRef = { ...workflow, path: `${workflow.path}@main` };
+  repo.run("success", { event: "schedule", ago: 16 * DAY, workflow: withRef });
+  expect((await beat()).lines).toEqual(["main · CI · its schedule has stopped running"]);
+});
+
+test.for([
+  ["runs", (repo) => repo.run("failure"), "/actions/runs", "workflow_runs"],
+  ["checks", (repo) => repo.head().checkRun("Deploy", "failure"), "/check-runs", "check_runs"],
+  ["statuses", (repo) => repo.head().status("ci/build", "failure"), "/status", "statuses"],
+])("a list of %s that is shorter than its total is unchecked", async ([, arrange, on, field]) => {
+  const { repo, github, beat } = await watching();
+  arrange(repo);
+  github.fail(answering({ total_count: 1, [field]: [] }), { on });
+  expect((await beat()).unchecked).toMatchObject([{ check: "ci", key: "partial" }]);
+  github.heal();
+  expect((await beat()).findings).toHaveLength(1);
 });
 
 test("a target names the run, its job and the newest push", async () => {

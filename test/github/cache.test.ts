@@ -109,9 +109,6 @@ describe("cost", () => {
     );
     expect((await beat()).findings).toHaveLength(3);
     expect((await beat()).findings).toHaveLength(3);
-    // Each earlier run of the three streaks is read once, for its ETag.
-    expect(github.spent.rest).toBeLessThanOrEqual(12);
-    await beat();
     expect(github.spent.rest).toBe(0);
   });
 });

@@ -65,7 +65,7 @@ function describeApproval({ key, place, trouble }: Verdict, facts: Facts, judged
   const [run] = runs;
   const workflows = new Set(runs.map((each) => nameOf(each.workflowId, each, facts)));
   const waitedFor = runs.flatMap((each) => (each.state === "waiting" && facts.details.environments(each)) || []);
-  const environments = new Set(waitedFor.filter(({ needsPerson }) => needsPerson).map(({ name }) => name));
+  const environments = new Set(waitedFor.map(({ name }) => name));
   const purpose = environments.size > 0 ? ` to deploy to ${someOf([...environments], 3)}` : "";
   const { kind, target } = locate(place, run, facts, judged);
   return {

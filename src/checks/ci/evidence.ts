@@ -76,7 +76,7 @@ const current = z.object({
   external: z.record(z.string(), externalFailure),
   /** Each lane's newest failure that is over. It stays over when the run that fixed it is deleted. */
   settled: z.array(position),
-  /** When a schedule that had been switched off was last seen so, by workflow id. */
+  /** When a workflow was last seen disabled, by its id. Its schedule missed no turns until then. */
   offUntil: z.record(z.string(), z.number()),
 });
 

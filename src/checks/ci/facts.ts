@@ -1,5 +1,5 @@
 import type { Config } from "../../config/schema.ts";
-import type { Job, Run, Workflow } from "../../github/actions.ts";
+import type { Environment, Job, Run, Workflow } from "../../github/actions.ts";
 import type { Report } from "../../github/commits.ts";
 import type { Head, Layout, Pull } from "../../github/repository.ts";
 import type { Finding, Numbered } from "../../ledger/types.ts";
@@ -43,7 +43,7 @@ export interface Details {
   workflow(id: number): Workflow | null | undefined;
   /** Null where the workflow's file cannot be found or read. */
   crons(path: string): string[] | null | undefined;
-  environments(run: Run): { name: string; needsPerson: boolean }[] | null | undefined;
+  environments(run: Run): Environment[] | null | undefined;
   /** A run does not say whether it was for a branch or a tag. `run` is the newest that is known there. */
   ref(name: string, run: Run | undefined): "branch" | "tag" | "gone" | undefined;
   openedAt(pull: Pull): number | undefined;

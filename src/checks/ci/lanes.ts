@@ -37,5 +37,7 @@ export function otherLanes({ runs, places, recentSince }: Seen): Run[][] {
 /** The runs of closed pull requests that may be, or become, a release in trouble. */
 export function possibleReleases({ runs, places, recentSince }: Seen): Run[] {
   const newest = lanesOf(places.runsOfClosedPulls(runs)).flatMap((lane) => lane.slice(-1));
-  return newest.filter((run) => !run.finished || (run.verdict === "failed" && run.updatedAt > recentSince));
+  return newest.filter(
+    (run) => !run.finished || ((run.verdict === "failed" || run.state === "cancelled") && run.updatedAt > recentSince),
+  );
 }

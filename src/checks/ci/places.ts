@@ -30,6 +30,10 @@ export interface PullRuns {
   inQueue: Run[];
 }
 
+/** The branch that a run or a pull request comes from, with its fork. */
+const sourceOf = ({ own, fork, branch }: Run) => `${own || fork} ${branch}`;
+const sourceOfPull = ({ fork, branch }: Pull) => `${fork ?? true} ${branch}`;
+
 /** Where in a repository CI is judged, and which runs speak for each place. */
 export class Places {
   readonly watched: Branch[];
@@ -110,29 +114,33 @@ export class Places {
   /** For each pull request that counts. */
   runsOfPulls(runs: Run[]): PullRuns[] {
     const bySha = groupRuns(runs, (run) => run.sha);
-    const byBranch = groupRuns(runs, (run) => `${run.own || run.fork} ${run.branch}`);
+    const byBranch = groupRuns(runs, sourceOf);
     const byQueue = groupRuns(runs, (run) => run.event === "merge_group" && queuedPull(run));
     return this.pulls.map((pull) => {
       const deciding = (own: Run[] = []) => own.filter((run) => this.decidesOnPull(run, pull));
       return {
         pull,
         atHead: deciding(bySha.get(pull.head.sha)),
-        earlier: deciding(byBranch.get(`${pull.fork ?? true} ${pull.branch}`)).filter(
-          ({ sha }) => sha !== pull.head.sha,
-        ),
+        earlier: deciding(byBranch.get(sourceOfPull(pull))).filter(({ sha }) => sha !== pull.head.sha),
         inQueue: byQueue.get(pull.number) ?? [],
       };
     });
   }
 
-  /** The `pull_request` runs at the last commit of pull requests that are closed. A release can be among them. */
-  runsOfClosedPulls(runs: Run[]): Run[] {
+  /** The `pull_request` runs at commits that are no open pull request's newest. */
+  runsOfPastCommits(runs: Run[]): Run[] {
     const open = new Set(this.openPulls?.map(({ head }) => head.sha));
-    const ofPulls = runs.filter(
-      ({ event, branch }) => event.startsWith("pull_request") && !this.isIgnoredBranch(branch ?? ""),
+    return runs.filter(
+      ({ event, branch, sha }) =>
+        event.startsWith("pull_request") && !open.has(sha) && !this.isIgnoredBranch(branch ?? ""),
     );
-    return [...groupRuns(ofPulls, (run) => `${run.fork} ${run.branch}`).values()].flatMap((own) =>
-      own.filter((run) => run.sha === own.at(-1)?.sha && !open.has(run.sha) && !(run.own && this.hasPull(run.branch))),
+  }
+
+  /** Those at the last commit of pull requests that are closed. A release can be among them. */
+  runsOfClosedPulls(runs: Run[]): Run[] {
+    const open = new Set(this.openPulls?.map(sourceOfPull));
+    return [...groupRuns(this.runsOfPastCommits(runs), sourceOf)].flatMap(([source, own]) =>
+      open.has(source) ? [] : own.filter((run) => run.sha === own.at(-1)?.sha),
     );
   }
 }

@@ -3,9 +3,8 @@ import type { Cause } from "../../ledger/types.ts";
 import type { Evidence, Position } from "./evidence.ts";
 import type { Facts } from "./facts.ts";
 import { endOf } from "./judge/endings.ts";
-import { MOST_FAILURES } from "./judge/failures.ts";
+import { MOST_SEARCHED } from "./judge/jobs.ts";
 import type { Judged } from "./judge/judge.ts";
-import { MOST_PASSES } from "./judge/refs.ts";
 import { parseKey } from "./keys.ts";
 import { inPlay, otherLanes, possibleReleases, watchedLanes } from "./lanes.ts";
 import { CANCELLED_IN_A_ROW, laneOf, lanesOf, queuedPull } from "./runs.ts";
@@ -30,7 +29,10 @@ function evidenceOf(facts: Facts, judged: Judged, unchecked: Cause | null, isWho
     key,
     { ...trouble, head: places.headOf(place)?.sha },
   ]);
-  const off = judged.troubled.filter(({ trouble }) => trouble.type === "switched-off");
+  const off = [
+    ...facts.workflows.filter(({ state }) => state !== "active").map(({ id }) => id),
+    ...judged.troubled.filter(({ trouble }) => trouble.type === "switched-off").map(({ key }) => parseKey(key).topic),
+  ];
   return {
     repoId: layout.id,
     // An incomplete beat may have missed a rename.
@@ -42,7 +44,7 @@ function evidenceOf(facts: Facts, judged: Judged, unchecked: Cause | null, isWho
       ...judged.external.map(({ key, failure }) => [key, failure]),
     ]),
     settled: isWhole ? settledOf(facts, judged) : before.settled,
-    offUntil: { ...before.offUntil, ...Object.fromEntries(off.map(({ key }) => [parseKey(key).topic, now])) },
+    offUntil: { ...before.offUntil, ...Object.fromEntries(off.map((id) => [id, now])) },
   };
 }
 
@@ -73,8 +75,7 @@ function worthKeeping(facts: Facts, { over }: Judged, isWhole: boolean): Run[] {
     ...lane.filter((run) => run.verdict === "passed").slice(-1),
     ...inPlay(lane, now),
     // After an incomplete beat, the next one judges the same failures again.
-    ...(isWhole ? [] : lane.filter((run) => run.verdict === "failed").slice(-MOST_FAILURES)),
-    ...(isWhole ? [] : lane.filter((run) => run.verdict === "passed").slice(-MOST_PASSES)),
+    ...(isWhole ? [] : lane.filter((run) => run.verdict).slice(-MOST_SEARCHED)),
   ];
   const ofPulls = places.runsOfPulls(facts.runs).flatMap(({ atHead, earlier, inQueue }) => {
     const isUndecided = earlier.some(

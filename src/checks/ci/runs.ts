@@ -2,7 +2,7 @@ import { type Run, verdictOf } from "../../github/actions.ts";
 import { HOUR, MINUTE } from "../../system/duration.ts";
 
 export const CANCELLED_IN_A_ROW = 3;
-const LONGEST_WAIT = 2 * HOUR;
+export const LONGEST_WAIT = 2 * HOUR;
 
 export type Moment = Pick<Run, "createdAt" | "id">;
 
@@ -64,6 +64,11 @@ export function awaitsApproval({ state }: Run): boolean {
 
 export function isOverdue(run: Run, now: number): boolean {
   return !run.finished && now - run.startedAt > LONGEST_WAIT;
+}
+
+/** It is red, or only its jobs can tell. */
+export function mayHaveFailed(run: Run, now: number): boolean {
+  return run.verdict === "failed" || run.state === "cancelled" || isOverdue(run, now);
 }
 
 /** Where nothing can start, as under a billing lock, GitHub files the runs under a workflow that never existed. */

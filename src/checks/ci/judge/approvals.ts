@@ -1,8 +1,8 @@
-import type { Run } from "../../../github/actions.ts";
+import type { Environment, Run } from "../../../github/actions.ts";
 import type { Facts } from "../facts.ts";
 import { keyOf } from "../keys.ts";
 import type { Place, PullRuns } from "../places.ts";
-import { awaitsApproval, byCreation, groupRuns, lanesOf } from "../runs.ts";
+import { awaitsApproval, byCreation, groupRuns, LONGEST_WAIT, lanesOf } from "../runs.ts";
 import { standingOf } from "./counting.ts";
 import type { Judgement } from "./types.ts";
 
@@ -52,8 +52,9 @@ function heldIn(lane: Run[], place: Place): Run[] {
   return sincePass.filter((run) => run.state === "waiting" || isUnapproved(run));
 }
 
-/** An environment's wait timer, or an app's rule, also makes a run `waiting`. */
-function isOnTimer(run: Run, { details }: Facts): boolean {
-  const environments = run.state === "waiting" ? details.environments(run) : null;
-  return Boolean(environments?.length) && !environments?.some(({ needsPerson }) => needsPerson);
+/** An environment's wait timer, or an app's rule, also makes a run `waiting`. One that outlasts those is stuck. */
+export function isOnTimer(run: Run, { details, now }: Facts): boolean {
+  const environments = (run.state === "waiting" && details.environments(run)) || [];
+  const isPatient = ({ needsPerson, timer }: Environment) => !needsPerson && now - run.updatedAt < timer + LONGEST_WAIT;
+  return environments.length > 0 && environments.every(isPatient);
 }

@@ -5,8 +5,9 @@ import type { Trouble } from "../evidence.ts";
 import type { Facts } from "../facts.ts";
 import { parseKey, refKey } from "../keys.ts";
 import { awaitsApproval, isCi } from "../runs.ts";
+import { isOnTimer } from "./approvals.ts";
 import { standingOf } from "./counting.ts";
-import { skipsFailedJob } from "./jobs.ts";
+import { jobsLeft } from "./jobs.ts";
 import type { Judged } from "./judge.ts";
 import { answersOnPull, REPLACED } from "./pulls.ts";
 import { answersOnBranch, isRunnerBack } from "./refs.ts";
@@ -115,11 +116,12 @@ function endOfFailure(key: string, failure: Run, runs: Run[], facts: Facts, judg
   if (facts.runs.some((run) => run.id === failure.id && run.verdict === "passed")) return RESOLVED;
   const isWatched = key.startsWith("ref:") && places.isWatched(parseKey(key).name);
   const wasWatched = open.some((finding) => finding.key === key && finding.kind === "watched");
-  const ending = judged.over.get(failure.id)?.ending ?? null;
+  // What the next pull request from its branch made of a failed release is no ending of that.
+  const ending = (!key.startsWith("merged:") && judged.over.get(failure.id)?.ending) || null;
   if (isWatched || (ending && !wasWatched)) return ending;
   // The judge passes over places that no longer count, and a fix may have come first.
-  const pass = answersTo(key, failure, runs).at(-1);
-  return pass && (!wasWatched || skipsFailedJob(pass, failure, details) === false) ? RESOLVED : null;
+  const passes = answersTo(key, failure, runs);
+  return passes.length > 0 && (!wasWatched || jobsLeft(failure, passes, details)?.length === 0) ? RESOLVED : null;
 }
 
 /** The runs of a finding's workflow in its place, whether or not that still counts. */
@@ -150,9 +152,7 @@ function endOfWait(key: string, { runs: held, head }: Trouble, facts: Facts): En
       (other) =>
         other.id > run.id && other.workflowId === run.workflowId && other.branch === run.branch && other.verdict,
     );
-  const isApproved = (run: Run) =>
-    run.state === "waiting" && facts.details.environments(run)?.every(({ needsPerson }) => !needsPerson);
-  if (runs.every((run) => !awaitsApproval(run) || isOvertaken(run) || isApproved(run))) return RESOLVED;
+  if (runs.every((run) => !awaitsApproval(run) || isOvertaken(run) || isOnTimer(run, facts))) return RESOLVED;
   const pull = kind === "pull" ? facts.places.pulls.find(({ number }) => number === Number(name)) : undefined;
   if (!pull) return null;
   return pull.head.sha === head ? RESOLVED : REPLACED;

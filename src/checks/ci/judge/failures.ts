@@ -1,14 +1,16 @@
-import type { Run } from "../../../github/actions.ts";
+import type { Job, Run } from "../../../github/actions.ts";
 import { type Ending, RESOLVED } from "../../../ledger/types.ts";
+import { DAY } from "../../../system/duration.ts";
 import type { Trouble } from "../evidence.ts";
 import type { Facts } from "../facts.ts";
 import type { Place } from "../places.ts";
-import { byCreation, endsLockout, isLockout, isOverdue } from "../runs.ts";
+import { byCreation, endsLockout, isLockout, mayHaveFailed } from "../runs.ts";
 import { brokenJobsOf, failedJobsOf, isBrokenFile } from "./jobs.ts";
 import type { Judgement } from "./types.ts";
 
-/** How many failures of one workflow and event in one place are followed job by job. */
-export const MOST_FAILURES = 10;
+/** A workflow's failures are followed job by job if they were reported, are this recent or are among its newest. */
+const FOLLOWED_FOR = 7 * DAY;
+const MOST_FAILURES = 10;
 
 /** One workflow in one place. */
 export interface Case {
@@ -24,8 +26,8 @@ export interface Case {
 export interface Rules {
   /** Whether a green run of this kind can fix such a failure at all. */
   answers(pass: Run, failure: Run): boolean;
-  /** Whether one of `passes`, which all answer the failure, did fix it. Without this rule, any does. */
-  isFixedBy?(passes: Run[], failure: Run): boolean | undefined;
+  /** The failed jobs that the later runs of such a kind leave unfixed. Without this rule, a green run fixes all. */
+  jobsLeft?(failure: Run, later: Run[]): Job[] | undefined;
   /** How a failure that no run fixed has ended all the same. Null if it has not. */
   lapse?(failure: Run): Ending | null | undefined;
 }
@@ -37,20 +39,23 @@ export function failing(found: Case, rules: Rules, facts: Facts, judgement: Judg
   const passes = runs.filter((run) => run.verdict === "passed");
   const isRecorded = (run: Run) => previous?.runs.some(({ id }) => id === run.id) ?? false;
   const failures = runs.filter((run) => run.verdict === "failed");
-  const isFixed = (failure: Run, before?: Run) => {
+  const isRecent = (run: Run) => facts.now - run.createdAt < FOLLOWED_FOR;
+  /** What later runs have left of a failure, or null if they fixed it. Undefined where that is not known. */
+  const leftOf = (failure: Run, before?: Run): Run | null | undefined => {
     const isBetween = (run: Run) => byCreation(run, failure) > 0 && (!before || byCreation(run, before) < 0);
-    const answers = passes.filter((pass) => isBetween(pass) && rules.answers(pass, failure));
-    if (answers.length === 0) return false;
-    const isFollowed = isRecorded(failure) || failures.indexOf(failure) >= failures.length - MOST_FAILURES;
-    return rules.isFixedBy && isFollowed ? rules.isFixedBy(answers, failure) : true;
+    const isAnswer = (run: Run) => isBetween(run) && rules.answers(run, failure);
+    if (!passes.some(isAnswer)) return failure;
+    const isFollowed = isRecorded(failure) || isRecent(failure) || failures.slice(-MOST_FAILURES).includes(failure);
+    const failedJobs = rules.jobsLeft && isFollowed ? rules.jobsLeft(failure, runs.filter(isAnswer)) : [];
+    return failedJobs && (failedJobs.length > 0 ? { ...failure, failedJobs } : null);
   };
 
-  const standing = failures.filter((run) => {
-    const fixed = isFixed(run);
-    const ending = fixed ? RESOLVED : (endWithoutPass(run, found, facts) ?? rules.lapse?.(run));
+  const standing = failures.flatMap((run) => {
+    const left = leftOf(run);
+    const ending = left === null ? RESOLVED : (endWithoutPass(run, found, facts) ?? rules.lapse?.(run));
     if (ending) judgement.over.set(run.id, { run, ending });
-    const isUnknown = fixed === undefined || (rules.lapse !== undefined && ending === undefined);
-    return !ending && (!isUnknown || isRecorded(run));
+    const isUnknown = left === undefined || (rules.lapse !== undefined && ending === undefined);
+    return !ending && (!isUnknown || isRecorded(run)) ? [left ?? run] : [];
   });
   const [oldest] = standing;
   if (!oldest) return null;
@@ -59,9 +64,9 @@ export function failing(found: Case, rules: Rules, facts: Facts, judgement: Judg
   const isMoot = (run: Run) => !isRecorded(run) && place.kind === "pull" && run.sha !== oldest.sha;
   let first = oldest;
   for (const run of failures.toReversed()) {
-    if (byCreation(run, first) < 0 && !isMoot(run) && isFixed(run, first) === false) first = run;
+    if (byCreation(run, first) < 0 && !isMoot(run) && leftOf(run, first)) first = run;
   }
-  const shown = withJobs(standing, facts);
+  const shown = withJobs(standing, (run) => rules.jobsLeft !== undefined && isRecent(run), facts);
   const last = previous ? newestIdOf(previous) : 0;
   // One more timeout in a series of cancelled runs is no news either.
   const isSeries = first.state === "cancelled" && !passes.some((pass) => pass.id > last && rules.answers(pass, first));
@@ -83,7 +88,7 @@ export function newestIdOf({ runs, lost }: Trouble): number {
 /** The newest run fails if it was cancelled, or goes on and on, with a job that failed or timed out. */
 function byItsJobs(run: Run, index: number, found: Case, rules: Rules, facts: Facts, judgement: Judgement): Run {
   const { key, place, runs } = found;
-  if (run.verdict === "failed" || !(run.state === "cancelled" || isOverdue(run, facts.now))) return run;
+  if (run.verdict === "failed" || !mayHaveFailed(run, facts.now)) return run;
   const supersedes = (newer: Run) =>
     newer.state !== "skipped" && (rules.answers(newer, run) || (run.finished && newer.createdAt <= run.updatedAt));
   const isAtOldHead = place.kind === "pull" && run.sha !== place.pull.head.sha && run.event !== "merge_group";
@@ -106,15 +111,16 @@ function endWithoutPass(failure: Run, { place, runs, neighbours, previous }: Cas
 }
 
 /** The newest with its jobs, and those older ones that a run could leave standing when it fixes the newer. */
-function withJobs(standing: Run[], { details }: Facts): Run[] {
+function withJobs(standing: Run[], isFollowed: (run: Run) => boolean, { details }: Facts): Run[] {
   const kept = new Map<string, Run>();
   const inLane = new Map<string, number>();
   for (const [index, run] of standing.toReversed().entries()) {
-    const jobs = index === 0 ? failedJobsOf(run, details, true) : run.failedJobs;
-    const names = jobs?.length ? jobs.map(({ name }) => name) : run.id;
-    const likeness = JSON.stringify([run.event, names]);
     const count = inLane.get(run.event) ?? 0;
-    if (kept.has(likeness) || (!jobs?.length && count >= MOST_FAILURES)) continue;
+    const isFull = count >= MOST_FAILURES;
+    // Past that many, only one whose failed jobs differ from those of the others is kept.
+    const jobs = index === 0 || (isFull && isFollowed(run)) ? failedJobsOf(run, details, index === 0) : run.failedJobs;
+    const likeness = JSON.stringify([run.event, jobs?.length ? jobs.map(({ name }) => name) : run.id]);
+    if (kept.has(likeness) || (isFull && !jobs?.length)) continue;
     inLane.set(run.event, count + 1);
     kept.set(likeness, jobs?.length ? { ...run, failedJobs: jobs } : run);
   }

@@ -2,14 +2,22 @@ import { type Job, type Run, verdictOf } from "../../../github/actions.ts";
 import { MINUTE, SECOND } from "../../../system/duration.ts";
 import type { Details } from "../facts.ts";
 
+/** How many later runs are searched for one that ran a failed job. */
+export const MOST_SEARCHED = 100;
+
 export const hasFailed = ({ state }: Job) => verdictOf(state) === "failed";
+const isSkipped = ({ state }: Job) => state === "skipped";
+
+/** While a run is re-run, its verdict is an earlier attempt's. */
+function jobsOfVerdict(run: Run, details: Details, forShow = false): Job[] | null | undefined {
+  const isEarlier = run.verdict && !verdictOf(run.state);
+  return details.jobs(run, { attempt: isEarlier ? run.attempt - 1 : undefined, forShow });
+}
 
 /** The jobs that made a run fail. Empty where it had none, or GitHub no longer tells. */
 export function failedJobsOf(run: Run, details: Details, forShow = false): Job[] | undefined {
   if (run.failedJobs || run.state === "startup_failure") return run.failedJobs ?? [];
-  // While it is re-run, its verdict is an earlier attempt's.
-  const attempt = verdictOf(run.state) ? undefined : run.attempt - 1;
-  const jobs = details.jobs(run, { attempt, forShow });
+  const jobs = jobsOfVerdict(run, details, forShow);
   return jobs === null ? [] : jobs?.filter(hasFailed);
 }
 
@@ -24,24 +32,39 @@ export function brokenJobsOf(run: Run, details: Details): Job[] | "hidden" | und
 export function timedOutJobsOf(run: Run, details: Details): Job[] | "hidden" | undefined {
   const jobs = details.jobs(run);
   if (jobs === undefined) return undefined;
-  // Time limits are whole minutes.
-  const suspects = jobs?.filter(({ state, duration = MINUTE }) => state === "cancelled" && duration >= MINUTE) ?? [];
-  const answers = suspects.map((job) => details.hasTimedOut(job));
+  const cancelled = jobs?.filter(({ state }) => state === "cancelled") ?? [];
+  const answers = cancelled.map((job) => details.hasTimedOut(job));
   if (answers.includes(undefined)) return undefined;
-  if (answers.includes("hidden")) return "hidden";
-  return suspects.filter((_, index) => answers[index]).map((job) => ({ ...job, state: "timed_out" }));
+  // Time limits are whole minutes.
+  if (cancelled.some(({ duration = MINUTE }, index) => answers[index] === "hidden" && duration >= MINUTE))
+    return "hidden";
+  return cancelled.filter((_, index) => answers[index] === true).map((job) => ({ ...job, state: "timed_out" }));
 }
 
-/** Whether a green run left out a job that had failed. One that it no longer has is not left out. */
-export function skipsFailedJob(pass: Run, failure: Run, details: Details): boolean | undefined {
-  const jobs = details.jobs(pass);
-  if (!jobs) return jobs === null ? true : undefined;
-  const skipped = jobs.filter(({ state }) => state === "skipped");
-  if (skipped.length === 0) return false;
-  const hasRun = (name: string) => jobs.some((job) => job.name === name && job.state !== "skipped");
-  return failedJobsOf(failure, details)?.some(
-    ({ name }) => !hasRun(name) && skipped.some((job) => standsFor(job.name, name)),
-  );
+/** The jobs of a failure that none of the `later` runs has fixed. One of those must be green. */
+export function jobsLeft(failure: Run, later: Run[], details: Details): Job[] | undefined {
+  const pass = later.findLast((run) => run.verdict === "passed");
+  const ofPass = pass && jobsOfVerdict(pass, details);
+  if (!pass || ofPass === undefined) return undefined;
+  if (ofPass && !ofPass.some(isSkipped)) return [];
+
+  // In growing batches: the first nearly always tells, and a long search takes few round trips.
+  const others = later.filter((run) => run !== pass && run.finished && run.state !== "skipped");
+  const searched = [pass, ...others.reverse()].slice(0, MOST_SEARCHED);
+  let left = failedJobsOf(failure, details);
+  for (let size = 1; left?.length && size < 4 * searched.length; size *= 4) {
+    const batch = searched.slice(0, size).map((run) => ({ run, jobs: jobsOfVerdict(run, details) }));
+    left = left.filter(({ name }) => !batch.some(({ run, jobs }) => jobs && fixes(run, jobs, name)));
+    if (left.length > 0 && batch.some(({ jobs }) => jobs === undefined)) return undefined;
+  }
+  return left;
+}
+
+/** In any run the job may pass. A green run fixes it unless it skipped it, so also where the job is gone. */
+function fixes(run: Run, jobs: Job[], name: string): boolean {
+  const own = jobs.filter((job) => job.name === name && !isSkipped(job));
+  if (run.verdict !== "passed") return own.length > 0 && own.every(({ state }) => state === "success");
+  return own.length > 0 || !jobs.some((job) => isSkipped(job) && standsFor(job.name, name));
 }
 
 /** A skipped matrix or called workflow is one job under its raw name: `test` for `test (linux)` and `test / unit`. */

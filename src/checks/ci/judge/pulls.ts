@@ -4,7 +4,7 @@ import type { Trouble } from "../evidence.ts";
 import type { Facts } from "../facts.ts";
 import { keyOf, refKey } from "../keys.ts";
 import type { PullRuns } from "../places.ts";
-import { byCreation, byWorkflow, groupRuns, laneOf } from "../runs.ts";
+import { byCreation, byWorkflow, groupRuns, mayHaveFailed } from "../runs.ts";
 import { failing } from "./failures.ts";
 import type { Judgement } from "./types.ts";
 
@@ -78,8 +78,8 @@ function lapseOnPull(
     ).values(),
   ];
   const ofWorkflow = (runs: Run[]) => runs.filter((run) => run.workflowId === failure.workflowId);
-  // For `pull_request`, path filters see the whole change, so the workflow no longer applies. For `push` they see one push.
-  if (commits.some((runs) => ofWorkflow(runs).length === 0)) return failure.event === "push" ? NOT_RUN : RESOLVED;
+  // That is no fix: a path filter may have left it out, or it runs only when a pull request is opened or labelled.
+  if (commits.some((runs) => ofWorkflow(runs).length === 0)) return NOT_RUN;
   // A force push can go back to a commit that had its verdict before this failure.
   const verdict = ofWorkflow(atHead).findLast((run) => run.event === failure.event && run.verdict)?.verdict;
   if (verdict) return verdict === "passed" ? RESOLVED : REPLACED;
@@ -93,20 +93,22 @@ function lapseOnPull(
 
 /** A workflow that runs when a pull request is merged, as a release does. */
 export function judgeMergedPulls(facts: Facts, judgement: Judgement): void {
-  const { places, before, details, recentSince } = facts;
-  // One that was reported stays when its branch is used again.
-  const reported = Object.entries(before.troubles).flatMap(([key, { runs }]) =>
-    key.startsWith("merged:") ? runs : [],
+  const { places, before, details, recentSince, now } = facts;
+  const recent = places.runsOfPastCommits(facts.runs).filter((run) => run.updatedAt > recentSince);
+  const reported = new Set(
+    Object.entries(before.troubles).flatMap(([key, { runs }]) =>
+      key.startsWith("merged:") ? runs.map(({ id }) => id) : [],
+    ),
   );
-  const again = facts.runs.filter((run) =>
-    reported.some((known) => known.sha === run.sha && laneOf(known) === laneOf(run)),
-  );
-  const recent = [...new Set([...places.runsOfClosedPulls(facts.runs), ...again])]
-    .filter((run) => run.updatedAt > recentSince)
-    .sort(byCreation);
+  const closed = new Set(places.runsOfClosedPulls(facts.runs));
+  // A branch such as `develop` soon has its next pull request.
+  const isOfClosedPull = (run: Run) => {
+    const next = run.own ? places.openPulls?.find((pull) => !pull.fromFork && pull.branch === run.branch) : undefined;
+    return reported.has(run.id) || (next ? run.createdAt <= (details.openedAt(next) ?? 0) : closed.has(run));
+  };
   for (const own of groupRuns(recent, (run) => `${run.sha} ${run.workflowId}`).values()) {
     const last = own.at(-1);
-    const pull = last?.verdict === "failed" && details.mergedPull(last);
+    const pull = last && mayHaveFailed(last, now) && isOfClosedPull(last) && details.mergedPull(last);
     if (!last || !pull) continue;
     const place = { kind: "merged", pull } as const;
     const key = keyOf(place, last.workflowId);

@@ -5,12 +5,9 @@ import type { Facts } from "../facts.ts";
 import { keyOf } from "../keys.ts";
 import { byWorkflow, CANCELLED_IN_A_ROW, groupRuns, hasStarted, isOverdue } from "../runs.ts";
 import { begin, type Case, failing, newestIdOf, type Rules } from "./failures.ts";
-import { skipsFailedJob, timedOutJobsOf } from "./jobs.ts";
+import { jobsLeft, timedOutJobsOf } from "./jobs.ts";
 import { stoppedSchedule } from "./schedules.ts";
 import type { Judgement } from "./types.ts";
-
-/** How many green runs are searched for one that ran a failed job. */
-export const MOST_PASSES = 100;
 
 export function judgeWatched(facts: Facts, judgement: Judgement): void {
   const { places, before } = facts;
@@ -69,16 +66,7 @@ function isLikeSchedule({ event }: Run): boolean {
 function watchedRules({ details, runs }: Facts): Rules {
   return {
     answers: answersOnBranch,
-    isFixedBy(passes, failure) {
-      // Newest first and in growing batches: the first nearly always tells, and a long search takes few round trips.
-      const newestFirst = passes.slice(-MOST_PASSES).reverse();
-      for (let size = 1; size < 4 * newestFirst.length; size *= 4) {
-        const skips = newestFirst.slice(0, size).map((pass) => skipsFailedJob(pass, failure, details));
-        if (skips.includes(false)) return true;
-        if (skips.includes(undefined)) return undefined;
-      }
-      return false;
-    },
+    jobsLeft: (failure, later) => jobsLeft(failure, later, details),
     lapse(failure) {
       // No scheduled run will follow once the schedule is out of the file, so any green run must do.
       const isLaterPass = ({ verdict, workflowId, branch, id }: Run) =>

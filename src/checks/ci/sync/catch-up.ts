@@ -35,7 +35,10 @@ export async function catchUp(survey: Survey, firstPage: RunPage): Promise<boole
 }
 
 /** The total can count runs that are gone, so a short page is the last if nothing follows it. Else runs are missing. */
-async function isLastPage({ rest }: Survey, number: number, { runs, total }: RunPage): Promise<boolean> {
+async function isLastPage({ rest, places }: Survey, number: number, { runs, total }: RunPage): Promise<boolean> {
+  // Where all runs are gone, they have left no commit red.
+  const isRed = () => [...places.watched, ...places.pulls].some(({ head }) => head.rollup === "red");
+  if (number === 1 && runs.length === 0 && total > 0 && isRed()) throw faults.partial();
   if (number * RUNS_A_PAGE >= total) return true;
   if (runs.length >= RUNS_A_PAGE) return false;
   if ((await rest.recall(listingPage(number + 1), 0)).runs.length > 0) throw faults.partial();

@@ -113,8 +113,12 @@ export class Lookups implements Details {
     const ask = async () => {
       // The address has the owner's name of today, which the config may not have.
       const owner = ownerOf(run.fork ?? new URL(this.survey.layout.url).pathname.slice(1));
-      const closed = await this.rest.once(commits.closedPullsFrom(owner, run.branch ?? ""));
-      const pull = closed.find(({ sha, mergedAt }) => sha === run.sha && mergedAt !== null && mergedAt < run.createdAt);
+      const isForkGone = !run.own && !run.fork;
+      const closed = await this.rest.once(commits.closedPulls(isForkGone ? undefined : `${owner}:${run.branch}`));
+      // Times are whole seconds, and a run starts within one.
+      const pull = closed.find(
+        ({ sha, mergedAt }) => sha === run.sha && mergedAt !== null && mergedAt <= run.createdAt,
+      );
       return pull ? { number: pull.number, title: pull.title } : null;
     };
     return this.get({ key: `merged ${run.id}`, ask, lasts: always });
@@ -185,15 +189,14 @@ export class Lookups implements Details {
     return undefined;
   }
 
-  private async readJobs({ id, state }: Run, isOver: boolean, attempt?: number): Promise<Job[] | null> {
+  private async readJobs({ id }: Run, isOver: boolean, attempt?: number): Promise<Job[] | null> {
     const jobs: Job[] = [];
     for (let number = 1; ; number++) {
       const resource = actions.jobs(id, number, attempt);
       const page = await (isOver ? this.rest.once(resource) : this.rest.recall(resource, 0));
       if (!page) return null;
       jobs.push(...page.jobs);
-      const isShort = page.jobs.length === 0 && (jobs.length < page.total || state === "success");
-      if (isShort) throw faults.partial();
+      if (page.jobs.length === 0 && jobs.length < page.total) throw faults.partial();
       if (jobs.length < page.total) continue;
       // Only a run that still has jobs to do is asked about again.
       if (!isOver && !(jobs.length > 0 && jobs.every(({ finished }) => finished))) await this.rest.watch(resource);
