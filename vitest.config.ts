@@ -2,11 +2,24 @@ import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-const files = readdirSync(join(import.meta.dirname, "test"), { recursive: true, encoding: "utf8" })
-  .filter((name) => name.endsWith(".test.ts"))
-  .map((name) => join("test", name));
-const mocksModules = (file: string) => readFileSync(join(import.meta.dirname, file), "utf8").includes("vi.mock(");
+/** A mocked module would stay mocked for the next file, so each of these gets a worker of its own. */
+const mocking = readdirSync(join(import.meta.dirname, "test"), { recursive: true, encoding: "utf8" })
+  .map((name) => join("test", name))
+  .filter(
+    (file) => file.endsWith(".test.ts") && readFileSync(join(import.meta.dirname, file), "utf8").includes("vi.mock("),
+  );
+
+/** On a first run vitest takes small files for quick ones, and would end with one core at work on these. */
+const SMALL_BUT_SLOW = /\/(faults\/\w+|oracle|weeks|process)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isSlow = ({ moduleId }: TestSpecification) => Number(SMALL_BUT_SLOW.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 const shared = {
   setupFiles: ["test/support/setup.ts"],
@@ -19,12 +32,12 @@ export default defineConfig({
   test: {
     // Many tests wait on a child process or a time limit, so even a small machine has room for several.
     maxWorkers: Math.max(4, availableParallelism()),
+    sequence: { sequencer: SlowFirst },
     reporters: ["dot"],
     projects: [
       // A worker loads the product and GitHub's schema once, for all the files that it runs.
-      { test: { ...shared, name: "main", include: files.filter((file) => !mocksModules(file)), isolate: false } },
-      // A mocked module would stay mocked for the next file.
-      { test: { ...shared, name: "mocking", include: files.filter(mocksModules) } },
+      { test: { ...shared, name: "main", include: ["test/**/*.test.ts"], exclude: mocking, isolate: false } },
+      { test: { ...shared, name: "mocking", include: mocking } },
     ],
   },
 });

@@ -1,20 +1,27 @@
 import { utimesSync } from "node:fs";
 import { runBeat } from "../../src/app/beat/beat.ts";
-import { createContext } from "../../src/app/context.ts";
+import { block as postBlocker } from "../../src/app/board/blockers.ts";
 import { sandbox } from "../support/index.ts";
-
-// As in the sandbox, for beats that run in this process.
-process.env.TZ = "UTC";
+import { contextOf } from "./watching.ts";
 
 export const REFLECTION = "## Evening reflection\nwhen: daily at 19:00\ndo: ask\n\nWhat went well?\n";
 
 /** A sandbox that watches no repository and listens, with `tasks` as its HEARTBEAT.md. */
-export async function agentBox({ tasks = "", config = {}, now = "2027-03-01T18:00:05Z", env = {} } = {}) {
-  const box = await sandbox({
-    now,
-    env: { HEARTBEAT_WORKSPACE: "app-2", ...env },
-    config: { repos: [], telegram: { listen: true }, ...config },
-  });
+export async function agentBox({
+  tasks = "",
+  config = {},
+  now = "2027-03-01T18:00:05Z",
+  env = {},
+  context = undefined,
+} = {}) {
+  const box = await sandbox(
+    {
+      now,
+      env: { HEARTBEAT_WORKSPACE: "app-2", ...env },
+      config: { repos: [], telegram: { listen: true }, ...config },
+    },
+    context,
+  );
   if (tasks) writeTasks(box, tasks);
   return box;
 }
@@ -25,22 +32,14 @@ export function writeTasks(box, markdown) {
   utimesSync(box.write("agent/HEARTBEAT.md", markdown), edited, edited);
 }
 
-/** Runs a beat, at `time` if given, and gives the messages that it sent besides its own. */
-export function beat(box, time = undefined, options = {}) {
-  return sentBy(box, time, () => box.check([], options));
-}
-
-/** The same in this process, unless `options` asks for a fault that only a process of its own can have. */
-export function quickBeat(box, time = undefined, options = undefined) {
-  if (options) return beat(box, time, options);
-  const context = { ...createContext(box.env), now: () => box.clock.now() };
-  return sentBy(box, time, () => runBeat(context, { repos: [], dryRun: false }));
-}
-
-async function sentBy(box, time, run) {
+/**
+ * Runs a beat, at `time` if given, and gives the messages that it sent besides its own. It runs in this process,
+ * unless `options` asks for a fault that only a process of its own can have.
+ */
+export async function beat(box, time = undefined, options = undefined) {
   if (time) box.clock.set(`2027-${time}:05Z`);
   const before = box.telegram.messages.length;
-  await run();
+  await (options ? box.check([], options) : runBeat(contextOf(box), { repos: [], dryRun: false }));
   return box.telegram.messages.slice(before).filter(({ text }) => !text.startsWith("Heartbeat"));
 }
 
@@ -59,6 +58,6 @@ export function useGroup(box) {
 }
 
 /** Gives the next beat a new finding. */
-export function block(box, reason = "needs the staging key") {
-  return box.run(["workspace", "block", reason]);
+export async function block(box, reason = "needs the staging key") {
+  return postBlocker(contextOf(box), reason);
 }

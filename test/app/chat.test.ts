@@ -88,7 +88,7 @@ describe("the journal", () => {
       chat.say(`/tell app-2 Order ${step}.`);
       const { signal } = await box.check([], { killAtStep: step });
       if (step % 2 === 0) loseState(box);
-      await box.check();
+      await beat(box);
       if (!signal) break;
     }
     const inbox = (await box.run(["workspace", "inbox"])).stdout;
@@ -281,12 +281,13 @@ describe("polling", () => {
     expect(box.telegram.requestsTo("getUpdates")).toEqual([]);
   });
 
-  test.each([
+  // Two of these wait out a time limit, so they run side by side.
+  test.concurrent.for([
     ["a rival", telegramFaults.rivalPoller(), "set telegram.listen to false"],
     ["a hang", faults.hang, "could not be read"],
     ["a long rate limit", telegramFaults.tooManyRequests(50), "could not be read"],
-  ])("%s is named, and the beat is delivered", async (_, fault, words) => {
-    const box = await agentBox();
+  ])("%s is named, and the beat is delivered", async ([, fault, words], context) => {
+    const box = await agentBox({ context });
     box.telegram.fail(fault, { on: "getUpdates" });
     const { json } = await box.check([], { collectGarbage: true });
     expect(json).toMatchObject({ delivery: "sent", message: expect.stringContaining(words) });

@@ -6,7 +6,7 @@ import { credentialsIn } from "../../src/model/variables.ts";
 import { failedLog } from "../logs/write.ts";
 import { crontab } from "../schedule/stand-ins.ts";
 import { autoLinks, telegramFaults } from "../support/index.ts";
-import { agentBox, quickBeat as beat, block, lastReport, texts, useGroup } from "./agent-box.ts";
+import { agentBox, beat, block, lastReport, texts, useGroup } from "./agent-box.ts";
 
 const PONDER = "Be dry.\n\n## Ponder\nwhen: every 2h\ndo: think\n\nAnything odd?\n\n## Other\nwhen: monday at 3am\nNo.";
 

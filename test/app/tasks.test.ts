@@ -6,7 +6,7 @@ import { runDueTasks } from "../../src/app/tasks/tasks.ts";
 import { findHome } from "../../src/config/home.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { telegramFaults } from "../support/index.ts";
-import { agentBox, quickBeat as beat, lastReport, REFLECTION, texts, writeTasks } from "./agent-box.ts";
+import { agentBox, beat, lastReport, REFLECTION, texts, writeTasks } from "./agent-box.ts";
 
 const WATER = "## Water\nwhen: daily at 19:00\n\nThe fern, too.\n";
 const WATERED = ["⏰ Water\n\nThe fern, too."];

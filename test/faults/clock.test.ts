@@ -1,6 +1,16 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR } from "../support/index.ts";
-import { ALL_FINDINGS, addUserData, alerts, beat, breakMain, expectWholePicture, scene, userData } from "./scene.ts";
+import {
+  ALL_FINDINGS,
+  addUserData,
+  alerts,
+  beat,
+  breakMain,
+  expectWholePicture,
+  quickBeat,
+  scene,
+  userData,
+} from "./scene.ts";
 
 const JUMPS = [
   ["forward a year", 365 * DAY],
@@ -10,7 +20,7 @@ const JUMPS = [
 
 test.each(JUMPS)("with the clock set %s, news sounds once and mutes hold", async (_name, skew) => {
   const { box, app } = await scene();
-  await addUserData(box, await beat(box));
+  await addUserData(box, await quickBeat(box));
   const before = userData(box);
   breakMain(app);
 

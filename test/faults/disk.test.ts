@@ -8,6 +8,7 @@ import {
   expectDiscreet,
   expectWholePicture,
   named,
+  quickBeat,
   scene,
   snapshot,
   userData,
@@ -19,7 +20,7 @@ describe.each([
 ])("on a %s disk", (_name, disk) => {
   test("the alert goes out, names the disk, and does not sound on every beat", async () => {
     const { box, app } = await scene();
-    await addUserData(box, await beat(box));
+    await addUserData(box, await quickBeat(box));
     const before = userData(box);
     breakMain(app);
 
@@ -32,7 +33,7 @@ describe.each([
     expect(alerts(beats[0].sent)).toHaveLength(1);
     expect(beats.some(({ sent }) => sent[0].silent)).toBe(true);
 
-    expectWholePicture(await beat(box));
+    expectWholePicture(await quickBeat(box));
     expect(userData(box)).toEqual(before);
   });
 
@@ -46,7 +47,7 @@ describe.each([
 
   test("commands that cannot save fail, and spoil nothing", async () => {
     const { box } = await scene();
-    const first = await beat(box);
+    const first = await quickBeat(box);
     await addUserData(box, first);
     const before = userData(box);
     const { id } = first.json.findings.find(({ check }) => check === "reviews");
@@ -64,7 +65,7 @@ describe("damaged state is rebuilt", () => {
   async function warmScene() {
     const { box, app } = await scene({ config: { repos: ["acme/*"], telegram: { listen: true } } });
     box.telegram.chat.say("/help");
-    await addUserData(box, await beat(box));
+    await addUserData(box, await quickBeat(box));
     breakMain(app);
     return box;
   }
@@ -73,7 +74,7 @@ describe("damaged state is rebuilt", () => {
     const before = userData(box);
     for (const file of files) box.write(file, damage(box.read(file)));
     expectDiscreet(box, await box.run(["status"]));
-    const next = await beat(box);
+    const next = await quickBeat(box);
     expectWholePicture(next);
     expect(alerts(next.sent), files.join()).toHaveLength(1);
     expect(named(next.json.findings.filter(({ muted }) => muted)), files.join()).toEqual(["reviews acme/site"]);

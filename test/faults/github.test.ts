@@ -1,17 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { wholeBeat } from "../github/whole-beat.ts";
 import { faults, githubFaults, HOUR } from "../support/index.ts";
 import { BREAKDOWNS, mend, STALLS } from "./breakdowns.ts";
-import {
-  alerts,
-  beat as beatOfBinary,
-  breakMain,
-  expectDiscreet,
-  expectWholePicture,
-  named,
-  OLD_FINDINGS,
-  scene,
-} from "./scene.ts";
+import { alerts, beat, breakMain, expectWholePicture, named, OLD_FINDINGS, quickBeat, scene } from "./scene.ts";
 
 const LIMITS = [
   ["limits with 429", (github) => github.fail(githubFaults.restLimit(429))],
@@ -20,21 +10,14 @@ const LIMITS = [
   ["has no REST quota left", (github) => Object.assign(github.access.rest, { remaining: 0 })],
 ];
 
-/** In this process, where a beat that would have exited with an error throws. */
-async function beat(box) {
-  const result = await wholeBeat(box);
-  expectDiscreet(box, { stdout: JSON.stringify(result.json), stderr: "" });
-  return { code: 0, ...result };
-}
-
 async function expectOutageSurvived(context, breakDown, config = {}) {
   const { box, app, configure } = await scene({ context });
-  await beat(box);
+  await quickBeat(box);
   breakMain(app);
   await breakDown(box.github);
   configure(config);
 
-  const during = await beatOfBinary(box);
+  const during = await beat(box);
   expect(during).toMatchObject({ code: 0, json: { delivery: "sent", resolved: [] } });
   expect(named(during.json.unchecked)).toContain("ci acme/app");
   expect(named(during.json.findings)).toEqual(OLD_FINDINGS);
@@ -42,7 +25,7 @@ async function expectOutageSurvived(context, breakDown, config = {}) {
   await mend(box.github);
   configure({});
   box.clock.advance(HOUR);
-  const after = await beat(box);
+  const after = await quickBeat(box);
   expectWholePicture(after);
   expect(alerts(after.sent)).toHaveLength(1);
 }
@@ -56,7 +39,7 @@ describe("the beat says so and loses nothing when GitHub", () => {
 
 describe("the beat still reports in time when GitHub", () => {
   test.concurrent.for(STALLS)("%s", ([, breakDown], context) =>
-    expectOutageSurvived(context, breakDown, { timeout: "4s" }),
+    expectOutageSurvived(context, breakDown, { timeout: "9s" }),
   );
 });
 
@@ -66,10 +49,10 @@ test.each([
   ["times out with 504", (github) => github.fail(faults.serverError(504), { on: "/graphql" })],
 ])("when GraphQL %s, CI is still checked and reviews stay open", async (_name, breakDown) => {
   const { box, app } = await scene();
-  await beat(box);
+  await quickBeat(box);
   breakMain(app);
   breakDown(box.github);
-  const { json, sent } = await beat(box);
+  const { json, sent } = await quickBeat(box);
   expect(alerts(sent)).toHaveLength(1);
   expect(named(json.unchecked)).toContain("reviews acme/site");
   expect(json.resolved).toEqual([]);
@@ -79,9 +62,9 @@ test("a reply cut short is never remembered under its ETag", async () => {
   const { box, app } = await scene({ config: { repos: ["acme/app"] } });
   breakMain(app);
   box.github.fail(faults.cutBodyCleanly, { on: "/actions/" });
-  expect((await beat(box)).json.status).toBe("incomplete");
+  expect((await quickBeat(box)).json.status).toBe("incomplete");
   box.github.heal();
-  expectWholePicture(await beat(box), ["ci acme/app"]);
+  expectWholePicture(await quickBeat(box), ["ci acme/app"]);
 });
 
 test("with one request in five failing, each failure is found or said to be unchecked", async () => {
@@ -95,7 +78,7 @@ test("with one request in five failing, each failure is found or said to be unch
   for (const repo of repos.slice(0, 5)) {
     breakMain(repo);
     broken.push(`ci ${repo.fullName}`);
-    const { json } = await beat(box);
+    const { json } = await quickBeat(box);
     const accounted = named([...json.findings, ...json.unchecked]);
     const wholeGlobUnchecked = json.unchecked.some((cause) => !cause.repo?.includes("service"));
     expect(broken.filter((name) => !accounted.includes(name) && !wholeGlobUnchecked)).toEqual([]);
@@ -104,7 +87,7 @@ test("with one request in five failing, each failure is found or said to be unch
   expect(box.github.requests.filter(({ status }) => status === 503)).not.toEqual([]);
 
   box.github.heal();
-  expectWholePicture(await beat(box), broken);
+  expectWholePicture(await quickBeat(box), broken);
   const rung = JSON.stringify(alerts(box.telegram.messages));
   for (const repo of repos.slice(0, 5)) expect(rung).toContain(repo.fullName);
 });

@@ -1,10 +1,21 @@
 import { expect, test } from "vitest";
 import { faults } from "../support/index.ts";
-import { addUserData, alerts, beat, breakMain, expectWholePicture, named, scene, snapshot, userData } from "./scene.ts";
+import {
+  addUserData,
+  alerts,
+  beat,
+  breakMain,
+  expectWholePicture,
+  named,
+  quickBeat,
+  scene,
+  snapshot,
+  userData,
+} from "./scene.ts";
 
 test("a beat killed at any step loses no alert, no tap and no user data", { timeout: 600_000 }, async () => {
   const { box, app } = await scene({ config: { telegram: { listen: true } } });
-  const first = await beat(box);
+  const first = await quickBeat(box);
   await addUserData(box, first);
   const before = userData(box);
   const restore = snapshot(box);
@@ -21,7 +32,7 @@ test("a beat killed at any step loses no alert, no tap and no user data", { time
     if (!killed.signal) break;
     steps.push(killed.stderr);
 
-    const next = await beat(box);
+    const next = await quickBeat(box);
     const sent = [...killed.sent, ...next.sent];
     expectWholePicture(next);
     expect(alerts(sent), killed.stderr).not.toEqual([]);

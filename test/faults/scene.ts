@@ -1,5 +1,6 @@
 import { cpSync, rmSync } from "node:fs";
 import { expect } from "vitest";
+import { wholeBeat } from "../github/whole-beat.ts";
 import { MINUTE, sandbox } from "../support/index.ts";
 
 /** Every secret that the fakes hand out contains this word. */
@@ -34,6 +35,13 @@ export async function beat(box, options = {}) {
   const result = await box.check([], options);
   expectDiscreet(box, result);
   return { ...result, sent: box.telegram.messages.slice(earlier) };
+}
+
+/** The same in this process, where a beat that would have exited with an error throws. */
+export async function quickBeat(box) {
+  const result = await wholeBeat(box);
+  expectDiscreet(box, { stdout: JSON.stringify(result.json), stderr: "" });
+  return { code: 0, ...result };
 }
 
 export function expectDiscreet(box, { stdout, stderr }) {

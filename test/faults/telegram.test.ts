@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { faults, telegramFaults } from "../support/index.ts";
 import { mend } from "./breakdowns.ts";
-import { ALL_FINDINGS, alerts, beat, breakMain, expectWholePicture, named, scene } from "./scene.ts";
+import { ALL_FINDINGS, alerts, beat, breakMain, expectWholePicture, named, quickBeat, scene } from "./scene.ts";
 
 // Every other breakdown, for every channel, is in test/channels/delivery.test.ts.
 const FAILURES = [
@@ -22,7 +22,7 @@ async function expectNewsKept(context, breakDown, config = {}) {
 
   await mend(box.telegram);
   configure({ timeout: "10m" });
-  const after = await beat(box);
+  const after = await quickBeat(box);
   expectWholePicture(after);
   expect(alerts(after.sent)).toHaveLength(1);
   expect(box.healthchecks.pings).toEqual(["fail", "success"]);
@@ -62,7 +62,7 @@ test("with one request in five failing, every failure rings", async () => {
   expect(box.telegram.requests.filter(({ status }) => status !== 200)).not.toEqual([]);
 
   box.telegram.heal();
-  await beat(box);
+  await quickBeat(box);
   const news = box.telegram.messages.filter(({ silent }) => !silent).map(({ text }) => text.split("Still open")[0]);
   for (const workflow of workflows) expect(news.join()).toContain(workflow);
 });

@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { expect, onTestFinished, vi } from "vitest";
-import { BINARY } from "../support/index.ts";
+import { BINARY, PROJECT } from "../support/index.ts";
 
 export const [ENTER, TAB, DOWN, CTRL_C] = ["\r", "\t", "\x1b[B", "\x03"];
 
@@ -13,10 +14,10 @@ const AS_TERMINAL = `process.stdin.isTTY = true; process.stdin.setRawMode = () =
 /** Runs heartbeat for someone who reads the screen and types. */
 export function typist(box, parameters: string[]) {
   const preloads = [
-    new URL("../support/preloads/guard.js", import.meta.url),
-    `data:text/javascript,${encodeURIComponent(AS_TERMINAL)}`,
+    join(PROJECT, "test/support/preloads/guard.js"),
+    box.write(join(box.root, "terminal.cjs"), AS_TERMINAL),
   ];
-  const child = spawn(process.execPath, [...preloads.map((url) => `--import=${url}`), BINARY, ...parameters], {
+  const child = spawn(process.execPath, [...preloads.map((path) => `--require=${path}`), BINARY, ...parameters], {
     env: box.env,
     cwd: box.userHome,
   });

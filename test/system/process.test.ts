@@ -23,9 +23,10 @@ test("ends a program that prints without end", async () => {
   expect([outcome, stdout.length]).toEqual(["overflow", 1000]);
 });
 
-describe("leaves nothing running", () => {
+// These mostly wait, so they run side by side.
+describe.concurrent("leaves nothing running", () => {
   test("after a timeout that is ignored", async () => {
-    const { outcome, stdout } = await shell('trap "" TERM; sleep 600 & echo $!; wait', { timeout: 1000 });
+    const { outcome, stdout } = await shell('trap "" TERM; sleep 600 & echo $!; wait', { timeout: 3000 });
     expect(outcome).toBe("timeout");
     await expectGone(stdout.trim());
   });

@@ -7,18 +7,15 @@ import { PROJECT, sandbox } from "../support/index.ts";
 
 const AGENTS = Array.from({ length: 16 }, (_, index) => `agent-${index}`);
 
-test("16 writers post until they are killed, three times over, and every acknowledged message is there", {
-  timeout: 120_000,
-}, async () => {
+test("16 writers post until they are killed, three times over, and every acknowledged message is there", async () => {
   const box = await sandbox();
-  // A bundle without the sandbox's preloads, which are slow to load.
   const outfile = join(box.root, "writer.cjs");
   await build({ entryPoints: [join(PROJECT, "test/workspace/writer.ts")], outfile, bundle: true, platform: "node" });
   const acknowledged = [];
 
   async function write(name) {
     for (const life of ["1", "2", "3"]) {
-      const running = box.exec("node", [outfile, name, life], { env: { NODE_OPTIONS: undefined } });
+      const running = box.exec("node", [outfile, name, life]);
       // The kill lands while the board is in use, at a moment that the process does not choose.
       running.child.stdout.on("data", (text) => / 14\n/.test(text) && running.child.kill("SIGKILL"));
       const { signal, stdout, stderr } = await running;
@@ -41,9 +38,7 @@ test("16 writers post until they are killed, three times over, and every acknowl
 
 test("of 16 simultaneous claims one wins, and the others are told who", async () => {
   const box = await sandbox();
-  const results = await Promise.all(
-    AGENTS.map((name) => box.run(["workspace", "claim", "login", "--as", name], { env: { NODE_OPTIONS: undefined } })),
-  );
+  const results = await Promise.all(AGENTS.map((name) => box.run(["workspace", "claim", "login", "--as", name])));
   const winners = AGENTS.filter((_, index) => results[index].code === 0);
   expect(winners).toHaveLength(1);
   for (const result of results.filter(({ code }) => code !== 0)) {
