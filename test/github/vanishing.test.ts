@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { REFUSAL } from "../checks/ci-scene.ts";
 import { watching } from "../checks/watch.ts";
 import { faults } from "../support/index.ts";
 import { wholeBeat } from "./whole-beat.ts";
@@ -95,6 +96,22 @@ test.for([
   change(repo);
   expect(await beat()).toMatchObject({ findings: [], unchecked: [], ended: [{ dropped }] });
   expect(await beat()).toMatchObject({ findings: [], unchecked: [], ended: [], repos: ["acme/site", "acme/docs"] });
+});
+
+test("one that is renamed within its glob keeps its findings, and takes its new name once they have ended", async () => {
+  const { repo, github, beat } = await fleet();
+  const ids = ({ ledger }) => ledger.findings.map(({ id }) => id);
+  const before = ids(await beat());
+  repo.rename("acme/web");
+  for (const isListed of [true, false, true]) {
+    if (!isListed) github.fail(REFUSAL, { on: "/orgs/" });
+    const observation = await beat();
+    expect([ids(observation), observation.ended]).toEqual([before, []]);
+    github.heal();
+  }
+  repo.run("success");
+  expect((await beat()).ended).toMatchObject([{ dropped: undefined }]);
+  expect(await beat()).toMatchObject({ unchecked: [], repos: ["acme/web", "acme/site", "acme/docs"] });
 });
 
 test("one that only the listing lacks is still checked", async () => {

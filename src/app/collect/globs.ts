@@ -18,6 +18,8 @@ const members = z.object({
   token: z.string().optional(),
   /** Those that vanished. `isAlone`: as the only one, from the same token, so it was probably deleted. */
   lost: z.array(z.object({ name: z.string(), isAlone: z.boolean() })).default([]),
+  /** One that was renamed keeps its old name while anything is open in it, so that ids and mutes hold. */
+  renamed: z.array(z.object({ name: z.string(), to: z.string() })).default([]),
 });
 
 export type Members = z.output<typeof members>;
@@ -37,10 +39,14 @@ interface Listing {
   cause: Cause | null;
 }
 
-type Fate = { name: string } & ({ is: "there" | "lost" } | { is: "left"; reason: string });
+type Fate = { name: string } & (
+  | { is: "there" | "lost" }
+  | { is: "left"; reason: string }
+  | { is: "moved"; to: string }
+);
 
 export function membersOf(recall: Recall, glob: string): Members {
-  return members.safeParse(recall({ check: "ci", repo: glob }).evidence).data ?? { matches: [], lost: [] };
+  return members.safeParse(recall({ check: "ci", repo: glob }).evidence).data ?? { matches: [], lost: [], renamed: [] };
 }
 
 /** Lists the globs afresh, and accounts for every repository that they matched before. */
@@ -84,6 +90,8 @@ async function compare(visit: Visit, ledger: Ledger, glob: string, { repos, toke
   const fateOf = (name: string): Fate | Promise<Fate> => {
     const listed = repos.find((repo) => sameName(repo.name, name));
     if (listed) return fateOfFound(name, listed);
+    const to = before.renamed.find((each) => each.name === name)?.to;
+    if (to && (cause || among(active)(to))) return { name, is: "moved", to };
     if (!isLost(name)) return cause ? { name, is: "there" } : lookUp(visit, name);
     const isDeleted = before.lost.some((each) => each.name === name && each.isAlone) && !isTroubled(name);
     return isDeleted && isLossTold(ledger, name)
@@ -92,15 +100,29 @@ async function compare(visit: Visit, ledger: Ledger, glob: string, { repos, toke
   };
   const fates = await Promise.all(missing.map(fateOf));
   const named = (is: Fate["is"]) => fates.flatMap((fate) => (fate.is === is ? fate.name : []));
+  const moved = fates.filter((fate) => fate.is === "moved");
+  const isWatched = (name: string) => matching(glob, configured)(name) && (cause !== null || among(active)(name));
+  const renamed = moved.filter(({ name, to }) => isTroubled(name) && isWatched(to) && !isTroubled(to));
+  const movedAway = moved
+    .filter((fate) => !renamed.includes(fate))
+    .map(({ name, to }) => ({ name, reason: `the repository moved to ${to}` }));
   return {
     glob,
     members: {
-      matches: [...active, ...named("there")],
+      matches: [
+        ...without(
+          active,
+          renamed.map(({ to }) => to),
+        ),
+        ...renamed.map(({ name }) => name),
+        ...named("there"),
+      ],
+      renamed,
       // A new token counts as new until everything that the old one saw is accounted for.
       token: cause || named("there").length > 0 ? before.token : token,
       lost: before.lost.filter(({ name }) => named("lost").includes(name)),
     },
-    left: fates.filter((fate) => fate.is === "left"),
+    left: [...fates.filter((fate) => fate.is === "left"), ...movedAway],
     cause,
     newlyLost: without(named("lost"), wasLost),
     isSameToken: token === before.token,
@@ -119,7 +141,7 @@ async function lookUp(visit: Visit, name: string): Promise<Fate> {
 }
 
 function fateOfFound(name: string, found: ListedRepo): Fate {
-  if (!sameName(found.name, name)) return { name, is: "left", reason: `the repository moved to ${found.name}` };
+  if (!sameName(found.name, name)) return { name, is: "moved", to: found.name };
   if (isActive(found)) return { name, is: "there" };
   return { name, is: "left", reason: found.isArchived ? ARCHIVED : "globs leave forks out" };
 }
