@@ -95,6 +95,11 @@ const ENDINGS = {
   ],
   "other services are turned off": [redService, configure({ ci: { external: false } }), "ci.external is off"],
   "the deploy is approved": [waiting, ({ repo }) => repo.runs[0].finish("in_progress"), "resolved"],
+  "a deploy that later runs skipped is approved, off the first page": [
+    (repo) => [waiting(repo), repo.run("success", jobs({ lint: "success", "unit-tests": "skipped" })), bury(repo, 60)],
+    ({ repo }) => repo.runs.at(-1).finish("success"),
+    "resolved",
+  ],
   "the waiting run is deleted": [
     waiting,
     ({ repo }) => Object.assign(repo.runs[0], { deleted: true }),
@@ -314,6 +319,13 @@ describe("a wrong reply ends nothing", () => {
   test.for([
     ["a 404 for the branch", redBranch, () => {}, "refs/", answering({ message: "Not Found" }, 404)],
     [
+      "a 404 for the jobs of a run that is there",
+      redMain,
+      (repo) => repo.run("success", jobs({ lint: "success", "unit-tests": "skipped" })),
+      "/jobs",
+      answering({ message: "Not Found" }, 404),
+    ],
+    [
       "an empty page of a green run's jobs",
       redMain,
       (repo) => repo.run("success", jobs({ lint: "success", "unit-tests": "skipped" })),
@@ -329,6 +341,17 @@ describe("a wrong reply ends nothing", () => {
     expect(await beat()).toMatchObject({ ended: [], unchecked: [{ check: "ci" }] });
     github.heal();
     expect(await beat()).toMatchObject({ marks, ended: [], unchecked: [] });
+  });
+
+  test("a 404 for a red run's jobs is not remembered", async () => {
+    const { repo, github, beat } = await watching();
+    redMain(repo);
+    repo.pull().run("cancelled", jobs({ lint: "failure" }));
+    github.fail(answering({ message: "Not Found" }, 404), { on: "/jobs" });
+    expect((await beat()).unchecked).toMatchObject([{ check: "ci" }]);
+    github.heal();
+    repo.run("success", jobs({ lint: "success", "unit-tests": "skipped" }));
+    expect(await beat()).toMatchObject({ findings: [{ subject: "main" }, { kind: "pull" }], ended: [] });
   });
 
   test("an empty page of a red run's jobs is no broken workflow file", async () => {

@@ -82,6 +82,10 @@ const FOUND = {
     (repo) => [repo.pull().run("success"), repo.queueRun(repo.pulls[0], "failure")],
     `pull ${PULL} · ${FAILED} · in the merge queue`,
   ],
+  "a merge queue run fails, and the commit's date is later": [
+    (repo) => [repo.pull().run("success", { ago: 2 * HOUR }), repo.queueRun(repo.pulls[0], "failure", { ago: HOUR })],
+    `pull ${PULL} · ${FAILED} · in the merge queue`,
+  ],
   "a merge queue run failed under 400 runs": [
     (repo) => [
       repo.pull().run("success"),
@@ -143,6 +147,21 @@ const FOUND = {
     (repo) => [repo.run("waiting", { tag: "v1", ago: 9 * DAY }), bury(repo, 400, { ago: 2 * DAY })],
     "blocker v1 · CI · awaits approval to deploy to production",
   ],
+  "a deploy waits, and a later green run skipped it": [
+    pushes(["waiting", { deploy: "waiting" }], ["success", { build: "success", deploy: "skipped" }]),
+    "blocker main · CI · awaits approval to deploy to production",
+  ],
+  "a deploy waits behind three that wait for timers": [
+    (repo) => [
+      ["A", "B", "C"].map((workflow) => repo.run("waiting", { workflow, waitsFor: "timer" })),
+      repo.run("waiting"),
+    ],
+    "blocker main · CI · awaits approval to deploy to production",
+  ],
+  "a pull request's run awaits approval, and a later one was skipped": [
+    (repo) => [repo.pull().run("action_required"), repo.pulls[0].run("skipped")],
+    `obstacle ${PULL} · CI · awaits approval`,
+  ],
   "a branch's deploy waits": [
     (repo) => repo.run("waiting", { branch: "x" }),
     "obstacle x · CI · awaits approval to deploy to production",
@@ -184,7 +203,7 @@ const QUIET = {
   "the job that failed passed once, and was skipped since": pushes(
     ["failure", { backend: "failure" }],
     ["success", { backend: "success" }],
-    ...Array(6).fill(["success", { backend: "skipped", docs: "success" }]),
+    ...Array(120).fill(["success", { backend: "skipped", docs: "success" }]),
   ),
   "two jobs that failed together passed in a run each": pushes(
     ["failure", { api: "failure", web: "failure" }],
@@ -222,7 +241,6 @@ const QUIET = {
   ],
   "a push follows a red queue run": (repo) => [
     repo.queueRun(repo.pull(), "failure"),
-    later(repo),
     repo.pulls[0].push().run("success"),
   ],
   "a pull request is closed after a red queue run": (repo) => repo.queueRun(repo.pull().close(), "failure"),
@@ -263,6 +281,15 @@ const QUIET = {
     scheduled(repo, 16),
     repo.workflow("CI", { state: "disabled_manually" }),
   ],
+  "a stopped schedule's workflow is deleted": (repo) => [
+    scheduled(repo, 16),
+    repo.workflow("CI", { state: "deleted" }),
+  ],
+  "a deploy waits, a later one has passed, and the newest skipped it": pushes(
+    ["waiting", { deploy: "waiting" }],
+    ["success", { deploy: "success" }],
+    ["success", { build: "success", deploy: "skipped" }],
+  ),
   "a deploy waits for a timer": (repo) => repo.run("waiting", { waitsFor: "timer" }),
   "a deploy waits, and a later one has passed": (repo) => [repo.run("waiting"), repo.run("success")],
   "runs awaited approval at an earlier head": (repo) => [

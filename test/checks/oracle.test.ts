@@ -170,7 +170,7 @@ function compare({ repo, runs, config, readsChecks }, { findings, ended, ledger 
         .map(nameOf)
         .filter((name) => !colours.has(name)),
     ).toEqual([]);
-    expect(awaitsApproval(repo, runs, config)).toContain(ci.some(({ kind }) => kind === "blocker"));
+    expect(awaitsApproval(repo, runs, now, config)).toContain(ci.some(({ kind }) => kind === "blocker"));
   }
 
   const counted = repo.pulls.filter(({ state, draft }) => state === "OPEN" && (config.pulls.drafts || !draft));

@@ -101,15 +101,19 @@ export function oracle(repo, runs, now, { ci, pulls }, readsChecks) {
 }
 
 /** The right answers to whether a deploy on the default branch waits for a person. */
-export function awaitsApproval(repo, runs, { ci }) {
+export function awaitsApproval(repo, runs, now, { ci }) {
   const isMain = (run) => run.branch === repo.defaultBranch || repo.renamedBranches.has(run.branch);
   const deploys = runs.filter((run) => isMain(run) && !run.deleted && !ci.ignoreWorkflows.includes(run.workflow.name));
   const later = (run) =>
     deploys.filter(({ id, workflow, event }) => id > run.id && workflow === run.workflow && event === run.event);
+  const passes = (run) => later(run).filter(({ outcome }) => outcome === "success");
   const held = deploys.filter(
-    (run) => run.outcome === "waiting" && !later(run).some(({ outcome }) => outcome === "success"),
+    (run) => run.outcome === "waiting" && passes(run).every((pass) => skipsItsJob(pass, run)),
   );
   if (held.length === 0) return [false];
-  // One that was overtaken may have been forgotten before the pass was re-run.
-  return held.every((run) => later(run).some(({ earlier }) => earlier.includes("success"))) ? [true, false] : [true];
+  // One that was overtaken may have been forgotten, before the pass was re-run or once it was old.
+  const mayBeForgotten = (run) =>
+    later(run).some(({ earlier }) => earlier.includes("success")) ||
+    (passes(run).length > 0 && now - run.createdAt >= DAY);
+  return held.every(mayBeForgotten) ? [true, false] : [true];
 }

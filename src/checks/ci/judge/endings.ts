@@ -29,8 +29,7 @@ export function endOf(key: string, facts: Facts, judged: Judged): Ending | null 
   if (facts.isAnotherRepo) return dropped("another repository has taken this name");
   if (kind === "ref" && facts.renamedFrom.includes(name)) {
     const heir = refKey(facts.layout.defaultBranch ?? "", topic);
-    const goesOn = [...judged.verdicts, ...judged.external].some((verdict) => verdict.key === heir);
-    return goesOn ? dropped("its branch was renamed") : endOf(heir, facts, judged);
+    return judged.found.has(heir) ? dropped("its branch was renamed") : endOf(heir, facts, judged);
   }
   const own = topic === "external" ? endOfExternal(key, facts, judged) : endOfTrouble(key, facts, judged);
   if (own?.as === "resolved") return own;

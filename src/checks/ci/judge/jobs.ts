@@ -41,23 +41,28 @@ export function timedOutJobsOf(run: Run, details: Details): Job[] | "hidden" | u
   return cancelled.filter((_, index) => answers[index] === true).map((job) => ({ ...job, state: "timed_out" }));
 }
 
-/** The jobs of a failure that none of the `later` runs has fixed. One of those must be green. */
-export function jobsLeft(failure: Run, later: Run[], details: Details): Job[] | undefined {
+/** The jobs of a red or waiting run that none of the `later` runs has done. One of those must be green. */
+export function jobsLeft(held: Run, later: Run[], details: Details): Job[] | undefined {
   const pass = later.findLast((run) => run.verdict === "passed");
   const ofPass = pass && jobsOfVerdict(pass, details);
   if (!pass || ofPass === undefined) return undefined;
   if (ofPass && !ofPass.some(isSkipped)) return [];
 
-  // In growing batches: the first nearly always tells, and a long search takes few round trips.
-  const others = later.filter((run) => run !== pass && run.finished && run.state !== "skipped");
-  const searched = [pass, ...others.reverse()].slice(0, MOST_SEARCHED);
-  let left = failedJobsOf(failure, details);
+  // The first and the last of them, in growing batches, so that a long search takes few round trips.
+  const others = later.filter((run) => run.finished && run.state !== "skipped");
+  const searched = [...new Set([pass, ...others.slice(0, MOST_SEARCHED / 2), ...others.slice(-MOST_SEARCHED / 2)])];
+  let left = held.verdict === "failed" ? failedJobsOf(held, details) : waitingJobsOf(held, details);
   for (let size = 1; left?.length && size < 4 * searched.length; size *= 4) {
     const batch = searched.slice(0, size).map((run) => ({ run, jobs: jobsOfVerdict(run, details) }));
     left = left.filter(({ name }) => !batch.some(({ run, jobs }) => jobs && fixes(run, jobs, name)));
     if (left.length > 0 && batch.some(({ jobs }) => jobs === undefined)) return undefined;
   }
   return left;
+}
+
+function waitingJobsOf(run: Run, details: Details): Job[] | undefined {
+  const jobs = details.jobs(run);
+  return jobs === null ? [] : jobs?.filter(({ state }) => state === "waiting");
 }
 
 /** In any run the job may pass. A green run fixes it unless it skipped it, so also where the job is gone. */

@@ -15,6 +15,8 @@ import type { BlindSpot, Judgement, Verdict } from "./types.ts";
 export interface Judged extends Judgement {
   /** The troubles that are findings. */
   verdicts: Verdict[];
+  /** The keys of all findings, other services' too. */
+  found: Set<string>;
   /** By pull request number. */
   pushedAt: Map<number, number>;
 }
@@ -42,18 +44,15 @@ export function judge(all: Facts): Judged {
   judgeSwitchedOff(facts, judgement);
   judgeApprovals(ofPulls, facts, judgement);
   const verdicts = judgement.troubled.filter((verdict) => counts(verdict, verdict.trouble.runs.at(-1), facts));
-  if (config.ci.external)
-    judgeExternal(
-      verdicts.filter(({ trouble }) => trouble.type !== "approval"),
-      facts,
-      judgement,
-    );
+  const red = verdicts.filter(({ trouble }) => trouble.type !== "approval");
+  if (config.ci.external) judgeExternal(red, facts, judgement);
 
   const blindSpots = judgement.blindSpots.filter((spot) => matters(spot, verdicts, ofPulls, facts));
   const pushedAt = new Map(
     ofPulls.map(({ pull, atHead }) => [pull.number, Math.max(pull.pushedAt, atHead[0]?.createdAt ?? 0)]),
   );
-  return { ...judgement, blindSpots, verdicts, pushedAt };
+  const found = new Set([...verdicts, ...judgement.external].map(({ key }) => key));
+  return { ...judgement, blindSpots, verdicts, found, pushedAt };
 }
 
 /** A failure that an earlier beat saw end counts no more, except that it still shows what ran on its commit. */

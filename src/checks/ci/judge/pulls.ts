@@ -62,9 +62,10 @@ function lapseOnPull(
   const isRecorded = previous?.runs.some(({ id }) => id === failure.id);
   if (failure.event === "merge_group") {
     const firstRun = atHead.find(({ event }) => CARRIED_OVER.includes(event));
-    // By REST, `pushedAt` is the last update of any kind.
-    const pushedAt = Math.max(firstRun?.createdAt ?? 0, pull.head.rollup === "unknown" ? 0 : pull.pushedAt);
-    const isPushed = isRecorded && previous?.head ? previous.head !== pull.head.sha : pushedAt > failure.createdAt;
+    // A commit's date is only its author's word, and by REST `pushedAt` is the last update of any kind.
+    const isDatedLater = pull.head.rollup !== "unknown" && pull.pushedAt > failure.createdAt;
+    const isLater = firstRun ? byCreation(firstRun, failure) > 0 : isDatedLater;
+    const isPushed = isRecorded && previous?.head ? previous.head !== pull.head.sha : isLater;
     return isPushed ? REPLACED : null;
   }
   if (failure.sha === pull.head.sha) return null;

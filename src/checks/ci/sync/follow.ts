@@ -43,7 +43,10 @@ function worthFollowing(survey: Survey, heads: Heads): Run[] {
     ...ofPulls.flatMap(({ inQueue }) => lanesOf(inQueue)),
   ];
   const wanted = [
-    ...lanes.flatMap((lane) => [...inPlay(lane, now), ...lane.filter((run) => isRecorded(run) && run.failedJobs)]),
+    ...lanes.flatMap((lane) => [
+      ...inPlay(lane, now),
+      ...lane.filter((run) => isRecorded(run) && (run.failedJobs || !run.finished)),
+    ]),
     ...possibleReleases(seen).filter((run) => !run.finished || isRecorded(run)),
     ...ofPulls.flatMap(({ pull, atHead, earlier }) => {
       const isDecided = (run: Run) => atHead.some((other) => other.verdict && laneOf(other) === laneOf(run));

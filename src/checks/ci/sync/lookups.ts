@@ -77,7 +77,9 @@ export class Lookups implements Details {
   }
 
   crons(path: string) {
-    return this.get({ key: `crons ${path}`, ask: () => this.rest.watch(actions.crons(path)) });
+    // A file that is gone has no ETag, so watching it would cost quota on every beat.
+    const ask = async () => (await this.rest.recall(actions.crons(path), DAY)) && this.rest.watch(actions.crons(path));
+    return this.get({ key: `crons ${path}`, ask });
   }
 
   environments({ id }: Run) {
@@ -194,6 +196,8 @@ export class Lookups implements Details {
     for (let number = 1; ; number++) {
       const resource = actions.jobs(id, number, attempt);
       const page = await (isOver ? this.rest.once(resource) : this.rest.recall(resource, 0));
+      // GitHub also answers 404 in error.
+      if (!page && (await this.rest.once(actions.run(id)))) throw faults.partial();
       if (!page) return null;
       jobs.push(...page.jobs);
       if (page.jobs.length === 0 && jobs.length < page.total) throw faults.partial();

@@ -72,8 +72,7 @@ export async function sync(
   // Only the rules know which details matter, so they are tried until they ask for no more.
   await lookups.settle(() => {
     const judged = judge(facts);
-    const found = new Set([...judged.verdicts, ...judged.external].map(({ key }) => key));
-    for (const { key } of open) if (!found.has(key)) endOf(key, facts, judged);
+    for (const { key } of open) if (!judged.found.has(key)) endOf(key, facts, judged);
   });
 
   heads.remember();
