@@ -213,7 +213,7 @@ describe("limits", () => {
     expect(checksOf(observation)).not.toContain("ci");
   });
 
-  test("a query that GitHub cannot finish is split, not repeated", async () => {
+  test("a query that GitHub cannot finish is split, and repeated neither on that beat nor on the next", async () => {
     const { github, beat } = await fleet(50);
     for (let index = 0; index < 80; index++) github.repo("acme/r7").pull().thread();
     await beat();
@@ -224,6 +224,8 @@ describe("limits", () => {
     expect([findings.length, unchecked]).toEqual([80, []]);
     const refused = github.requests.filter(({ status }) => status === 504).map(({ body }) => body);
     expect(new Set(refused).size).toBe(refused.length);
+    expect((await beat()).findings).toHaveLength(80);
+    expect(github.requests.filter(({ status }) => status === 504)).toEqual([]);
   });
 });
 
