@@ -12,7 +12,7 @@ const mocking = readdirSync(join(import.meta.dirname, "test"), { recursive: true
   );
 
 /** On a first run vitest takes small files for quick ones, and would end with one core at work on these. */
-const SMALL_BUT_SLOW = /\/(faults\/\w+|oracle|weeks|process)\.test\.ts$/;
+const SMALL_BUT_SLOW = /\/(faults\/\w+|beats|deliver|oracle|status|weeks|process)\.test\.ts$/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

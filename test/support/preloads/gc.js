@@ -4,3 +4,5 @@ const { runInNewContext } = require("node:vm");
 
 setFlagsFromString("--expose-gc");
 setInterval(runInNewContext("gc"), 100).unref();
+// With other flags V8 would refuse the code cache that all tests share, and this run would replace it.
+setFlagsFromString("--no-expose-gc");
