@@ -118,8 +118,13 @@ test("a hook's command works from an odd folder and after Node's upgrade, and do
   box.env.CLAUDE_CONFIG_DIR = settings;
   const [old, product] = [join(box.root, "node/v20.1.0/bin"), join(box.root, "product")];
   for (const part of ["bin", "dist", "package.json"])
-    cpSync(join(PROJECT, part), join(product, part), { recursive: true });
+    cpSync(join(PROJECT, part), join(product, part), {
+      recursive: true,
+      filter: (path) => !/\.cache[.\d]*$/.test(path),
+    });
   cpSync(process.execPath, join(old, "node"));
+  // Some builds of Node look for their libraries beside bin/.
+  symlinkSync(join(process.execPath, "../../lib"), join(old, "../lib"));
   await box.exec(join(old, "node"), [join(product, "bin/heartbeat.js"), "connect", "claude"]);
   renameSync(join(box.root, "node/v20.1.0"), join(box.root, "node/v22.2.0"));
 
