@@ -29,23 +29,36 @@ export async function* watch(first: Context, stop: AbortSignal): AsyncGenerator<
     if (!isLocal) due = performance.now() + (config.pulse ?? DEFAULT_PULSE);
     const board = boardVersion(context);
     try {
-      const result = await runPulse(context, { every: DEFAULT_PULSE, isLocal, stop });
+      const result = await briefly(stop, ({ signal }) =>
+        runPulse(context, { every: DEFAULT_PULSE, isLocal, stop: signal }),
+      );
       if (result) yield { result };
     } catch (error) {
       if (!stop.aborted) yield { error };
     }
 
-    // A signal that outlives a turn would keep each one made from it, so the pause has its own.
-    const pause = new AbortController();
-    const end = () => pause.abort();
-    const timer = setTimeout(end, stop.aborted ? 0 : Math.ceil(due - performance.now()) + 1);
-    const glance = setInterval(() => boardVersion(context) !== board && end(), BOARD_GLANCE);
-    stop.addEventListener("abort", end);
-    const hearing = withRuntime(context, config, (run) => untilSpokenTo(run, heard), { stop: pause.signal });
-    await hearing.catch(() => sleep(2 ** 31 - 1, null, { signal: pause.signal }).catch(() => {}));
-    stop.removeEventListener("abort", end);
-    clearTimeout(timer);
-    clearInterval(glance);
+    await briefly(stop, async (pause) => {
+      const end = () => pause.abort();
+      const timer = setTimeout(end, Math.max(0, Math.ceil(due - performance.now())) + 1);
+      const glance = setInterval(() => boardVersion(context) !== board && end(), BOARD_GLANCE);
+      const hearing = withRuntime(context, config, (run) => untilSpokenTo(run, heard), { stop: pause.signal });
+      await hearing.catch(() => sleep(2 ** 31 - 1, null, { signal: pause.signal }).catch(() => {}));
+      clearTimeout(timer);
+      clearInterval(glance);
+    });
+  }
+}
+
+/** Gives `work` a signal of its own that follows `stop`. Node keeps a trace of every signal made from a lasting one. */
+async function briefly<T>(stop: AbortSignal, work: (own: AbortController) => Promise<T>): Promise<T> {
+  const own = new AbortController();
+  const follow = () => own.abort();
+  if (stop.aborted) follow();
+  stop.addEventListener("abort", follow);
+  try {
+    return await work(own);
+  } finally {
+    stop.removeEventListener("abort", follow);
   }
 }
 

@@ -48,6 +48,7 @@ export async function completePull(graph: Graph, node: connections.PullNode): Pr
     byStranger: fromFork && !isTrusted(author, node.authorAssociation),
     draft: node.isDraft,
     labels,
+    openedAt: node.createdAt,
     updatedAt: node.updatedAt,
     branch: node.headRefName,
     fromFork,

@@ -6,7 +6,6 @@ import { parseWhen } from "../../src/tasks/when.ts";
 import { DAY, HOUR, MINUTE } from "../support/index.ts";
 
 // Beats fall on the machine's clock.
-process.env.TZ = "UTC";
 
 const at = (time) => Date.parse(`${time}Z`);
 const stamp = (instant) => new Date(instant).toISOString().slice(5, 16);
