@@ -76,7 +76,6 @@ const comparison = z
   .object({ commits: z.array(z.object({ sha: z.string() })) })
   .transform((compared) => compared.commits.map(({ sha }) => sha))
   .nullable();
-const opening = z.object({ created_at: timestamp }).transform((pull) => pull.created_at);
 
 const closedPull = z
   .object({
@@ -105,7 +104,6 @@ export const commits = {
     resource(`/git/matching-refs/${kind}/${encodePath(name)}`, {}, refNames),
   /** What a branch is called today: GitHub redirects from its former names. */
   branchName: (name: string) => resource(`/branches/${encodeURIComponent(name)}`, {}, branchName),
-  pullOpenedAt: (number: number) => resource(`/pulls/${number}`, {}, opening),
   /** The newest first. `head` is `owner:branch`. */
   closedPulls: (head?: string) =>
     resource("/pulls", { state: "closed", head, sort: "updated", direction: "desc" }, closedPulls),

@@ -27,7 +27,7 @@ export interface Pull {
   byStranger: boolean;
   draft: boolean;
   labels: string[];
-  openedAt?: number;
+  openedAt: number;
   updatedAt: number;
   branch: string;
   fromFork: boolean;
@@ -79,6 +79,7 @@ const pull = z
     author_association: z.string().default("NONE"),
     draft: z.boolean().default(false),
     labels: z.array(z.object({ name: z.string() })),
+    created_at: timestamp,
     updated_at: timestamp,
     head: side,
     base: side,
@@ -95,6 +96,7 @@ const pull = z
       byStranger: fromFork && !isTrusted({ isBot }, raw.author_association),
       draft: raw.draft,
       labels: raw.labels.map(({ name }) => name),
+      openedAt: raw.created_at,
       updatedAt: raw.updated_at,
       branch: raw.head.ref,
       fromFork,

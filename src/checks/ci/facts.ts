@@ -1,7 +1,7 @@
 import type { Config } from "../../config/schema.ts";
 import type { Environment, Job, Run, Workflow } from "../../github/actions.ts";
 import type { Report } from "../../github/commits.ts";
-import type { Head, Layout, Pull } from "../../github/repository.ts";
+import type { Head, Layout } from "../../github/repository.ts";
 import type { Finding, Numbered } from "../../ledger/types.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Places } from "./places.ts";
@@ -46,7 +46,6 @@ export interface Details {
   environments(run: Run): Environment[] | null | undefined;
   /** A run does not say whether it was for a branch or a tag. `run` is the newest that is known there. */
   ref(name: string, run: Run | undefined): "branch" | "tag" | "gone" | undefined;
-  openedAt(pull: Pull): number | undefined;
   /** The pull request that had been merged when this run of it began. */
   mergedPull(run: Run): Numbered | null | undefined;
   /** What services other than Actions say of a commit. Without `isWhole`, apps' checks are missing. */

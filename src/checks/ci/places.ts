@@ -127,20 +127,20 @@ export class Places {
     });
   }
 
-  /** The `pull_request` runs at commits that are no open pull request's newest. */
-  runsOfPastCommits(runs: Run[]): Run[] {
-    const open = new Set(this.openPulls?.map(({ head }) => head.sha));
-    return runs.filter(
-      ({ event, branch, sha }) =>
-        event.startsWith("pull_request") && !open.has(sha) && !this.isIgnoredBranch(branch ?? ""),
-    );
-  }
-
-  /** Those at the last commit of pull requests that are closed. A release can be among them. */
+  /** The `pull_request` runs at the last commit of pull requests that are closed. A release can be among them. */
   runsOfClosedPulls(runs: Run[]): Run[] {
-    const open = new Set(this.openPulls?.map(sourceOfPull));
-    return [...groupRuns(this.runsOfPastCommits(runs), sourceOf)].flatMap(([source, own]) =>
-      open.has(source) ? [] : own.filter((run) => run.sha === own.at(-1)?.sha),
+    const heads = new Set(this.openPulls?.map(({ head }) => head.sha));
+    // A branch such as `develop` soon has its next pull request.
+    const reopenedAt = new Map(this.openPulls?.map((pull) => [sourceOfPull(pull), pull.openedAt]));
+    const ofClosed = runs.filter(
+      (run) =>
+        run.event.startsWith("pull_request") &&
+        !heads.has(run.sha) &&
+        !this.isIgnoredBranch(run.branch ?? "") &&
+        run.createdAt <= (reopenedAt.get(sourceOf(run)) ?? Number.POSITIVE_INFINITY),
+    );
+    return [...groupRuns(ofClosed, sourceOf).values()].flatMap((own) =>
+      own.filter(({ sha }) => sha === own.at(-1)?.sha),
     );
   }
 }

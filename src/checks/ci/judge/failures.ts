@@ -29,7 +29,7 @@ export interface Rules {
   /** The failed jobs that the later runs of such a kind leave unfixed. Without this rule, a green run fixes all. */
   jobsLeft?(failure: Run, later: Run[]): Job[] | undefined;
   /** How a failure that no run fixed has ended all the same. Null if it has not. */
-  lapse?(failure: Run): Ending | null | undefined;
+  lapse?(failure: Run): Ending | null;
 }
 
 /** The trouble of a workflow that has failed there and was not fixed. It notes the failures that are over. */
@@ -54,8 +54,7 @@ export function failing(found: Case, rules: Rules, facts: Facts, judgement: Judg
     const left = leftOf(run);
     const ending = left === null ? RESOLVED : (endWithoutPass(run, found, facts) ?? rules.lapse?.(run));
     if (ending) judgement.over.set(run.id, { run, ending });
-    const isUnknown = left === undefined || (rules.lapse !== undefined && ending === undefined);
-    return !ending && (!isUnknown || isRecorded(run)) ? [left ?? run] : [];
+    return ending || (left === undefined && !isRecorded(run)) ? [] : [left ?? run];
   });
   const [oldest] = standing;
   if (!oldest) return null;

@@ -52,12 +52,7 @@ export function judgePulls(ofPulls: PullRuns[], facts: Facts, judgement: Judgeme
 }
 
 /** A head with a merge conflict gets no runs at all, so a push alone does not end a failure of the code. */
-function lapseOnPull(
-  failure: Run,
-  own: PullRuns,
-  previous: Trouble | undefined,
-  facts: Facts,
-): Ending | null | undefined {
+function lapseOnPull(failure: Run, own: PullRuns, previous: Trouble | undefined, facts: Facts): Ending | null {
   const { pull, atHead, earlier } = own;
   const isRecorded = previous?.runs.some(({ id }) => id === failure.id);
   if (failure.event === "merge_group") {
@@ -87,29 +82,25 @@ function lapseOnPull(
   if (isRecorded) return null;
 
   // A branch's name can be used again.
-  const openedAt = facts.details.openedAt(pull);
-  if (openedAt === undefined) return undefined;
-  return failure.createdAt < openedAt - (failure.event === "push" ? facts.config.ci.recent : 0) ? FROM_BEFORE : null;
+  return failure.createdAt < pull.openedAt - (failure.event === "push" ? facts.config.ci.recent : 0)
+    ? FROM_BEFORE
+    : null;
 }
 
 /** A workflow that runs when a pull request is merged, as a release does. */
 export function judgeMergedPulls(facts: Facts, judgement: Judgement): void {
   const { places, before, details, recentSince, now } = facts;
-  const recent = places.runsOfPastCommits(facts.runs).filter((run) => run.updatedAt > recentSince);
-  const reported = new Set(
-    Object.entries(before.troubles).flatMap(([key, { runs }]) =>
-      key.startsWith("merged:") ? runs.map(({ id }) => id) : [],
-    ),
+  // One that was reported stays when its branch is used again.
+  const reported = Object.entries(before.troubles).flatMap(([key, { runs }]) =>
+    key.startsWith("merged:") ? runs : [],
   );
-  const closed = new Set(places.runsOfClosedPulls(facts.runs));
-  // A branch such as `develop` soon has its next pull request.
-  const isOfClosedPull = (run: Run) => {
-    const next = run.own ? places.openPulls?.find((pull) => !pull.fromFork && pull.branch === run.branch) : undefined;
-    return reported.has(run.id) || (next ? run.createdAt <= (details.openedAt(next) ?? 0) : closed.has(run));
-  };
+  const again = facts.runs.filter((run) => reported.some(({ id }) => id === run.id));
+  const recent = [...new Set([...again, ...places.runsOfClosedPulls(facts.runs)])].filter(
+    (run) => run.updatedAt > recentSince,
+  );
   for (const own of groupRuns(recent, (run) => `${run.sha} ${run.workflowId}`).values()) {
     const last = own.at(-1);
-    const pull = last && mayHaveFailed(last, now) && isOfClosedPull(last) && details.mergedPull(last);
+    const pull = last && mayHaveFailed(last, now) && details.mergedPull(last);
     if (!last || !pull) continue;
     const place = { kind: "merged", pull } as const;
     const key = keyOf(place, last.workflowId);

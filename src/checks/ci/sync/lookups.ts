@@ -3,7 +3,7 @@ import { commits, type Report } from "../../../github/commits.ts";
 import { faults, GitHubError, isFault } from "../../../github/faults.ts";
 import { ownerOf } from "../../../github/names.ts";
 import type { Reader } from "../../../github/reader.ts";
-import type { Head, Pull } from "../../../github/repository.ts";
+import type { Head } from "../../../github/repository.ts";
 import { DAY } from "../../../system/duration.ts";
 import type { Details } from "../facts.ts";
 import { hasFailed } from "../judge/jobs.ts";
@@ -101,14 +101,6 @@ export class Lookups implements Details {
   branchName(name: string) {
     const key = `name ${name} ${this.survey.layout.defaultBranch}`;
     return this.get({ key, ask: () => this.rest.once(commits.branchName(name)), lasts: always });
-  }
-
-  openedAt({ number }: Pull) {
-    return this.get({
-      key: `opened ${number}`,
-      ask: () => this.rest.once(commits.pullOpenedAt(number)),
-      lasts: always,
-    });
   }
 
   mergedPull(run: Run) {
