@@ -42,6 +42,12 @@ describe("work in progress", () => {
     expect(await sounds(3, comment)).toEqual([false, false, true]);
   });
 
+  test("sounds if ci.recent runs out before its grace does", async () => {
+    const { app, beat } = await watching({ ci: { recent: "45m" } });
+    app.run("failure", { branch: "agent/login" });
+    expect(await sounds(3, () => beat())).toEqual([false, true, false]);
+  });
+
   test("sounds at once with a grace of 0s", async () => {
     const { app, beat } = await watching({ pulls: { grace: "0s" } });
     app.pull().run("failure");

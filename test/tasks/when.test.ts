@@ -5,8 +5,6 @@ import { dueSlot, mostRunsADay, nextRun } from "../../src/tasks/slots.ts";
 import { parseWhen } from "../../src/tasks/when.ts";
 import { DAY, HOUR, MINUTE } from "../support/index.ts";
 
-// Beats fall on the machine's clock.
-
 const at = (time) => Date.parse(`${time}Z`);
 const stamp = (instant) => new Date(instant).toISOString().slice(5, 16);
 const hours = (start, end) => ({ start: start * 60, end: end * 60 });

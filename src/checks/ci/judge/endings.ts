@@ -13,7 +13,7 @@ import { answersOnPull, REPLACED } from "./pulls.ts";
 import { answersOnBranch, isRunnerBack } from "./refs.ts";
 
 const IGNORED_BRANCH = dropped("ci.ignoreBranches leaves its branch out");
-const NO_LONGER_RECENT = dropped("ci.recent has passed");
+const NO_LONGER_RECENT = dropped("ci.recent has passed", { isOwedSound: true });
 const NO_TIMEOUT = dropped("its latest runs did not time out");
 const OTHER_SCHEDULE = dropped("its file no longer has that schedule");
 const BY_STANDING = {
