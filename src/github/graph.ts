@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { GitHub, Query, QueryResult } from "./client.ts";
 import { isFault } from "./faults.ts";
 import { parseReply } from "./replies.ts";
+import type { Token } from "./tokens.ts";
 
 /** A page that GitHub can always finish. */
 export const SMALL_PAGE = 10;
@@ -73,6 +74,10 @@ export class Graph {
   /** The login of the token's user, or null for an installation token. Ask after the overview, which brings it. */
   viewer(): Promise<string | null> {
     return this.github.viewer(this.owner);
+  }
+
+  token(): Promise<Token> {
+    return this.github.tokenFor(this.owner);
   }
 
   /** Throws unless the answer is whole. */

@@ -6,7 +6,7 @@ import { MINUTE, SECOND } from "../system/duration.ts";
 // of which 60 s for GraphQL.
 const AT_ONCE = 48;
 const REQUESTS_A_MINUTE = 850;
-const RESPONSE_TIME_A_MINUTE = 80 * SECOND;
+const RESPONSE_TIME_A_MINUTE = 83 * SECOND;
 const GRAPHQL_TIME_A_MINUTE = 55 * SECOND;
 const LOOK_AGAIN_AFTER = 100;
 
