@@ -11,6 +11,7 @@ const lastGoodSchema = z.object({
   activeHours: z.object({ start: z.number(), end: z.number() }).optional(),
   pulls: z.object({ grace: z.number() }).optional(),
   channel: z.enum(["telegram", "ntfy", "slack", "discord"]).default("telegram"),
+  details: z.boolean().optional(),
   telegram: z.object({
     report: z.enum(["always", "edit", "news"]),
     listen: z.boolean(),

@@ -167,6 +167,16 @@ test("a stranger's log line goes to the private chat, and not into a pipe", asyn
   expect(stdout).not.toMatch(/Obey|written by/);
 });
 
+test("details that are off stay off while the config is broken", async () => {
+  const { app, box, beat } = await watching({ details: false });
+  app.run("failure", { log: LOG });
+  await beat();
+  box.writeConfig("repos: [");
+  const { message } = await beat(5 * HOUR);
+  expect(message).toContain("acme/app main");
+  expect(message).not.toContain("expired session");
+});
+
 test("another service's key in a blocker's reason is neither stored nor sent", async () => {
   const { box, beat, workspace } = await claimed();
   await workspace("block", `is sk-ant-${"k3y".repeat(10)} the password: which one?`);
