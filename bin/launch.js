@@ -1,4 +1,4 @@
-// Runs the bundle with the code that V8 compiled for it last time, which halves the cost of a start.
+// Runs the bundle with the code that V8 compiled for it last time, which saves over a third of a start.
 // This folder is CommonJS, because Node's loader of ES modules takes no such cache and is slower to start.
 const { closeSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
