@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import * as z from "zod";
 import { explain, UserError } from "../system/errors.ts";
 import { ifPresent, listFolder, writeAtomically } from "../system/files.ts";
@@ -32,7 +32,7 @@ export function holds(mute: Mute, { finding }: FindingEntry, now: number): boole
 
 /** Stands for what a blocker asks, without storing it. */
 export function reasonOf({ detail, why }: Finding): string {
-  return createHash("sha256").update(`${detail}\n${why}`).digest("hex").slice(0, 16);
+  return crc32(`${detail}\n${why}`).toString(16);
 }
 
 /** A mute is the user's data. It ends by its own terms, and never because its finding is out of sight. */

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { closeSync, fstatSync, lstatSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "../config/home.ts";
@@ -36,7 +35,7 @@ export function unreadable(path: string, error: unknown): UserError {
 
 /** Adds one entry, and gives its id. The order in the file is the order of events, so no lock is needed. */
 export function appendEntry(home: Home, action: Action, now: number): string {
-  const id = randomUUID().slice(-12);
+  const id = crypto.randomUUID().slice(-12);
   try {
     // The first line break ends whatever a killed writer or a full disk left unfinished.
     append(entriesFile(home), `\n${JSON.stringify({ v: VERSION, id, at: now, ...action })}\n`);

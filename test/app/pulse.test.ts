@@ -164,10 +164,10 @@ test("of many repositories the active ones are asked about first, and all in tur
     { ...newRepoPulse(), activeAt: index % 10 ? 0 : 9 * DAY },
   ]);
   const asked = new Set();
-  for (let minute = 1; minute <= 10; minute++) {
+  for (let minute = 1; minute <= 11; minute++) {
     const now = 9 * DAY + minute * MINUTE;
     const names = chooseQuestions(repos, MINUTE, now).map(({ repo }) => repo);
-    expect([names.length, names.filter((name) => name.endsWith("0")).length]).toEqual([60, 30]);
+    expect([names.length, names.filter((name) => name.endsWith("0")).length]).toEqual([56, 30]);
     for (const [name, repo] of repos) if (names.includes(name)) repo.askedAt.runs = asked.add(name) && now;
   }
   expect(asked.size).toBe(300);

@@ -1,8 +1,8 @@
 import { DAY, HOUR, MINUTE } from "../../system/duration.ts";
 import type { PulseState, RepoPulse } from "./state.ts";
 
-/** A fifth of GitHub's 90 s of response time a minute, at 0.3 s a request. Its other limits are looser. */
-const QUESTIONS_A_MINUTE = 60;
+/** A fifth of GitHub's 90 s of response time a minute, at 0.32 s a request. Its other limits are looser. */
+const QUESTIONS_A_MINUTE = 56;
 export const AT_ONCE = 20;
 /** Room is left below 500 and 250 for the requests that are in flight when the limit is reached. */
 const HOURLY = { requests: 430, points: 200 };
