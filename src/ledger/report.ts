@@ -151,6 +151,6 @@ export function isNew({ reason, finding, listed }: FindingItem): boolean {
   return reason === "new" || (reason === "working" && hasNews(finding.marks, listed));
 }
 
-export function isNewRequest({ kind, isTold }: WaitingEntry): boolean {
+function isNewRequest({ kind, isTold }: WaitingEntry): boolean {
   return kind === "review" && !isTold;
 }

@@ -1,4 +1,4 @@
-import { formatDuration } from "../system/duration.ts";
+import { DAY, formatDuration } from "../system/duration.ts";
 import { printable, shorten } from "../system/text.ts";
 import { formatMoment } from "../system/time.ts";
 import { untrusted } from "../system/untrusted.ts";
@@ -9,6 +9,12 @@ import { OWNER } from "./names.ts";
 import { referenceText } from "./reference.ts";
 
 export const LONGEST_REASON = 1000;
+const IDLE_AFTER = 7 * DAY;
+
+/** Whether an overview should list it: it is blocked, holds work, or was seen within a week. */
+export function isActive({ blocker, claims, lastSeen }: Workspace, now: number): boolean {
+  return blocker !== null || claims.length > 0 || now - lastSeen < IDLE_AFTER;
+}
 
 export function describeWorkspace(workspace: Workspace, now: number): string {
   const heading = `${workspace.name} · last seen ${formatDuration(now - workspace.lastSeen)} ago`;

@@ -36,5 +36,10 @@ export async function deliver(
 
 export function chatView({ channel, config }: Pick<Runtime, "channel" | "config">, now: number): View {
   const tappable = config.telegram.listen && channel.chat !== undefined;
-  return { now, zone: config.timezone, tappable, brief: true, details: config.details ?? channel.isPrivate };
+  return { now, zone: config.timezone, tappable, brief: true, details: allowsDetails({ channel, config }) };
+}
+
+/** Whether log lines, comments and what an agent's tool was asked to do may go to the channel. */
+export function allowsDetails({ channel, config }: Pick<Runtime, "channel" | "config">): boolean {
+  return config.details ?? channel.isPrivate;
 }

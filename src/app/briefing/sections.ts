@@ -1,12 +1,12 @@
 import type { FindingItem } from "../../ledger/report.ts";
 import { describeCauses } from "../../report/causes.ts";
 import { findingForAgent } from "../../report/json.ts";
-import { DAY, formatDuration } from "../../system/duration.ts";
+import { formatDuration } from "../../system/duration.ts";
 import { counted, oneLine, shorten } from "../../system/text.ts";
 import { shortenMarked, untrusted } from "../../system/untrusted.ts";
 import type { Board } from "../../workspace/board.ts";
 import { standingClaim } from "../../workspace/claims.ts";
-import { describeWork, describeWorkspace } from "../../workspace/describe.ts";
+import { describeWork, describeWorkspace, isActive } from "../../workspace/describe.ts";
 import { fitMessages } from "../../workspace/inbox.ts";
 import { readInbox } from "../../workspace/messages.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -18,7 +18,6 @@ export const UNLIMITED = Object.fromEntries(Object.keys(ROOM).map((list) => [lis
 
 const LONGEST_TITLE = 300;
 const LONGEST_NAME = 100;
-const IDLE_AFTER = 7 * DAY;
 
 /** The board, and the id of the workspace that is briefed. */
 interface Self {
@@ -61,7 +60,7 @@ export function findingsSection(open: Snapshot, self: Self | null, room: Room): 
 export function otherWorkspaces({ board, by }: Self, room: Room, now: number): string {
   const active = board
     .workspaces()
-    .filter(({ id, blocker, claims, lastSeen }) => id !== by && (blocker || claims[0] || now - lastSeen < IDLE_AFTER))
+    .filter((workspace) => workspace.id !== by && isActive(workspace, now))
     .map((workspace) => describeWorkspace(workspace, now));
   return lines(
     "## Other workspaces",

@@ -2,12 +2,11 @@ import type { Chat } from "../../channels/telegram/chat.ts";
 import { renderMessage } from "../../channels/telegram/message.ts";
 import { inertText, MAX_MESSAGE_LENGTH, type RichText } from "../../channels/telegram/text.ts";
 import { type Layout, sections } from "../../report/layout.ts";
-import { DAY } from "../../system/duration.ts";
 import { explain } from "../../system/errors.ts";
 import { oneLine, shorten } from "../../system/text.ts";
 import { Board } from "../../workspace/board.ts";
-import { describeWorkspace } from "../../workspace/describe.ts";
-import { chatView } from "../beat/deliver.ts";
+import { describeWorkspace, isActive } from "../../workspace/describe.ts";
+import { allowsDetails, chatView } from "../beat/deliver.ts";
 import type { Runtime } from "../runtime.ts";
 import { snapshot } from "../snapshot.ts";
 import { statusLine } from "../status.ts";
@@ -20,7 +19,6 @@ const MOST_VIEWS = 5;
 const MOST_PAGES = 5;
 const LINES_A_PAGE = 15;
 const WITHOUT_DETAILS = "Log lines and comments are not sent to this chat. To allow them, set details: true.";
-const IDLE_AFTER = 7 * DAY;
 
 /** Answers each request once, silently. Never throws. */
 export async function sendViews(run: Runtime, chat: Chat, requests: ViewRequest[]): Promise<void> {
@@ -60,7 +58,7 @@ function workspaceLines({ home, now, secrets }: Runtime): string[] {
   try {
     return new Board(home)
       .workspaces()
-      .filter(({ blocker, claims, lastSeen }) => blocker || claims.length > 0 || now() - lastSeen < IDLE_AFTER)
+      .filter((workspace) => isActive(workspace, now()))
       .map((workspace) => shorten(secrets.redact(oneLine(describeWorkspace(workspace, now()))), 200));
   } catch (error) {
     return [oneLine(explain(error))];
@@ -72,7 +70,7 @@ async function showPage(run: Runtime, id: string): Promise<RichText> {
   try {
     const view = await viewOf(run, findOpen(run, id), { untrusted: true });
     const withheld = { why: null, excerpt: [], threads: [], missing: [WITHOUT_DETAILS] };
-    const shown = chatView(run, run.now()).details ? view : { ...view, ...withheld };
+    const shown = allowsDetails(run) ? view : { ...view, ...withheld };
     return inertText(describeView(shown, MAX_MESSAGE_LENGTH));
   } catch (error) {
     return inertText(shorten(run.secrets.redact(explain(error)), MAX_MESSAGE_LENGTH));

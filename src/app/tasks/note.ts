@@ -1,6 +1,7 @@
 import type { ReportedFinding } from "../../report/json.ts";
 import { explain } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
+import { allowsDetails } from "../beat/deliver.ts";
 import type { Runtime } from "../runtime.ts";
 import { describeForAgent } from "../show/show.ts";
 import { listFindings, think } from "./think.ts";
@@ -29,8 +30,7 @@ export async function addNote(run: Runtime, news: ReportedFinding[], replyTo?: n
 
 /** The note may quote what the model read, so it reads log lines and comments only where the chat may have them. */
 async function describeNews(run: Runtime, news: ReportedFinding[]): Promise<string> {
-  const hasDetails = run.config.details ?? run.channel.isPrivate;
-  const viewed = hasDetails ? news.slice(0, MOST_VIEWS) : [];
+  const viewed = allowsDetails(run) ? news.slice(0, MOST_VIEWS) : [];
   // A finding has no view where the ledger could not be saved.
   const views = viewed.map((finding) => describeForAgent(run, finding.id).catch(() => listFindings([finding])));
   return [...(await Promise.all(views)), listFindings(news.slice(viewed.length))].join("\n\n").trim();
